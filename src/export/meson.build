@@ -1,0 +1,10 @@
+export_sources = files(
+)
+export_deps = [import_dep, render_dep, json_glib_dep]
+subdir('crop')
+subdir('picture')
+
+export_dep = declare_dependency(
+  link_with: static_library('lull-export', export_sources, dependencies: export_deps),
+  dependencies: export_deps,
+)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/lull-builder.h"
+#include "model/lull-capture.h"
+
+/* One family of formats. It only ever sees a plain, seekable file: containers are unpacked first. */
+typedef struct
+{
+  const char *id;
+
+  /* Looks at the file's first bytes, up to 64 KiB of them. */
+  gboolean (*probe) (const guint8 *head, gsize size);
+
+  /* Sets the format, and fails with LULL_ERROR_NOT_A_CAPTURE if a closer look shows none. @title names the file in
+   * messages. */
+  gboolean (*read) (const char *path, const char *title, LullBuilder *builder, GError **error);
+
+  /* Details are read on demand, also when the index came from the cache. Opening a reader costs no I/O. */
+  gpointer (*open_reader) (const char *path, const char *format);
+  LullDetailsFunc read_details;
+  GDestroyNotify free_reader;
+} LullImporter;
+
+extern const LullImporter lull_sqlite_importer;
+extern const LullImporter lull_json_importer;

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/lull-event.h"
+
+typedef struct _LullChunk LullChunk;
+
+/* Events sorted by time that do not overlap, so that their ends are sorted too. Immutable; any thread may read it.
+ * Positions run from 0 to n_events. Times and names come out as the capture's. */
+typedef struct
+{
+  guint64 n_events;
+
+  /* private */
+  const LullChunk *chunks;
+  guint32 n_chunks;
+  gboolean is_counter;
+  const guint8 *data;
+  gint64 offset_ns;
+  const LullNameId *name_map;
+  guint32 n_names;
+} LullLane;
+
+void lull_lane_get (const LullLane *self, guint64 position, LullEvent *event);
+
+/* Reads up to @max events from @position on: the fast way through many. Returns how many, 0 at the end. */
+guint lull_lane_read (const LullLane *self, guint64 position, LullEvent *events, guint max);
+
+/* The first event that ends after @time_ns or starts at it; n_events if there is none. */
+guint64 lull_lane_find (const LullLane *self, gint64 time_ns);
+
+/* The first event that starts at or after @time_ns; n_events if there is none. */
+guint64 lull_lane_find_start (const LullLane *self, gint64 time_ns);
+
+/* The first event from @position on that lasts at least @duration_ns; n_events if there is none. Logarithmic. */
+guint64 lull_lane_find_long (const LullLane *self, guint64 position, gint64 duration_ns);
+
+/* The first event from @position on with this link; n_events if there is none. */
+guint64 lull_lane_find_link (const LullLane *self, guint64 position, guint64 link);
+
+/* What lies in a stretch of a lane. */
+typedef struct
+{
+  gint64 total;    /* busy nanoseconds, clipped to the stretch; for a counter, the sum of the readings */
+  gint64 peak;     /* the whole duration of the longest event that touches it; for a counter, the highest reading */
+  guint64 count;   /* events that touch it; the other fields mean nothing if 0 */
+  LullNameId name; /* of the longest event */
+  guint8 kind;
+} LullSummary;
+
+/* Exact, and logarithmic in the number of events. */
+LullSummary lull_lane_summarize (const LullLane *self, LullSpan span);
+
+/* Splits @span into @n_columns equal parts and adds what lies in each to @columns, which the caller zeroes. Costs
+ * O(columns × log events): runs of events less than half a column wide are spread evenly over their extent. */
+void lull_lane_sample (const LullLane *self, LullSpan span, LullSummary *columns, guint n_columns);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/lull-error.h"
+
+#define LULL_US G_GINT64_CONSTANT (1000)
+#define LULL_MS G_GINT64_CONSTANT (1000000)
+#define LULL_SECOND G_GINT64_CONSTANT (1000000000)
+
+/* No time in a capture lies beyond ±LULL_TIME_MAX (the year 2096 as an epoch time), so differences never overflow. */
+#define LULL_TIME_MAX G_GINT64_CONSTANT (4000000000000000000)
+
+/* Half-open, in nanoseconds. */
+typedef struct
+{
+  gint64 start_ns;
+  gint64 end_ns;
+} LullSpan;
+
+#define LULL_SPAN_ALL ((LullSpan){ -LULL_TIME_MAX, LULL_TIME_MAX })
+
+static inline gint64
+lull_span_length (LullSpan span)
+{
+  return span.end_ns > span.start_ns ? span.end_ns - span.start_ns : 0;
+}
+
+static inline LullSpan
+lull_span_intersect (LullSpan a, LullSpan b)
+{
+  return (LullSpan){ MAX (a.start_ns, b.start_ns), MIN (a.end_ns, b.end_ns) };
+}
+
+/* Reads a time as people type it: "116.27s", "250 ms", "40µs", "1:56.27". Does not depend on the locale. */
+gboolean lull_time_parse (const char *text, gint64 *time_ns, GError **error);
+
+/* Returned by value, so that lull_format_duration (ns).text can be an argument. */
+typedef struct
+{
+  char text[40];
+} LullShortText;
+
+/* Three significant digits: "218 ms", "1.30 s". */
+LullShortText lull_format_duration (gint64 duration_ns);
+
+/* Seconds with just the decimals that tell times @resolution_ns apart: "1.094 s". */
+LullShortText lull_format_time (gint64 time_ns, gint64 resolution_ns);

@@ -1,0 +1,9 @@
+render_sources = files(
+)
+render_deps = [analysis_dep, dependency('pangocairo', include_type: 'system')]
+
+
+render_dep = declare_dependency(
+  link_with: static_library('lull-render', render_sources, dependencies: render_deps),
+  dependencies: render_deps,
+)

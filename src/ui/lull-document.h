@@ -1,0 +1,40 @@
+#pragma once
+
+#include <gio/gio.h>
+
+#include "analysis/lull-analysis.h"
+
+/* One open capture and what the user is doing with it. The timeline, the panels and the tables know only this object,
+ * never each other. Main thread only.
+ *
+ * Signals, all without arguments but the last:
+ *   "capture-changed"    more has loaded; track ids and event references of the earlier capture are void
+ *   "analysis-changed", "view-changed", "selection-changed", "range-changed", "focus-changed", "search-changed",
+ *   "notes-changed"
+ *   "reveal" (const LullEventRef *)    scroll to the event's track, and unfold it */
+#define LULL_TYPE_DOCUMENT (lull_document_get_type ())
+G_DECLARE_FINAL_TYPE (LullDocument, lull_document, LULL, DOCUMENT, GObject)
+
+/* Returns: (transfer none) (nullable) */
+const LullCapture *lull_document_get_capture (LullDocument *self);
+const LullAnalysis *lull_document_get_analysis (LullDocument *self);
+gboolean lull_document_is_loaded (LullDocument *self);
+
+/* The visible stretch. Setting it follows a gesture; jumping also enters the history, and the timeline animates it. */
+LullSpan lull_document_get_view (LullDocument *self);
+void lull_document_set_view (LullDocument *self, LullSpan view);
+void lull_document_jump (LullDocument *self, LullSpan view);
+gboolean lull_document_view_jumped (LullDocument *self);
+
+/* The selected event, or LULL_NO_EVENT. Showing also jumps to it and reveals it. */
+LullEventRef lull_document_get_selection (LullDocument *self);
+void lull_document_select (LullDocument *self, LullEventRef event);
+void lull_document_show_event (LullDocument *self, LullEventRef event);
+
+/* The measured stretch; empty for none. */
+LullSpan lull_document_get_range (LullDocument *self);
+void lull_document_set_range (LullDocument *self, LullSpan range);
+
+/* The occurrence whose chain is drawn. Focusing jumps to it; a negative @finding clears it. */
+gboolean lull_document_get_focus (LullDocument *self, guint *finding, guint *occurrence);
+void lull_document_focus (LullDocument *self, int finding, guint occurrence);

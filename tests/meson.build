@@ -1,0 +1,17 @@
+subdir('support')
+
+subdir('analysis')
+subdir('cli')
+subdir('crop')
+subdir('export')
+subdir('fuzz')
+subdir('install')
+subdir('json')
+subdir('model')
+subdir('open')
+subdir('query')
+subdir('render')
+subdir('sqlite')
+if get_option('gui')
+  subdir('ui')
+endif

@@ -1,0 +1,1 @@
+#include "lull-test.h"

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <glib.h>
+
+/* g_test_init() with a home, cache and data folder of its own for every test. */
+void lull_test_init (int *argc, char ***argv);
+
+/* Returns: (transfer full): the path of @name in tests/captures. */
+char *lull_test_capture_path (const char *name);
+
+/* Returns: (transfer full) (nullable): the path of @relative in the optional folder of further captures. */
+char *lull_test_shared_path (const char *relative);
