@@ -1,0 +1,23 @@
+#pragma once
+
+/* A part of a capture as gzipped Chrome trace JSON, which Perfetto opens and in which Lull finds the same stalls. */
+
+#include "analysis/lull-analysis.h"
+
+typedef struct
+{
+  LullSpan span; /* LULL_SPAN_ALL for everything */
+
+  /* NULL for all tracks. What the stalls on these tracks need from the others is kept as well. */
+  const LullTrackId *tracks;
+  guint n_tracks;
+
+  /* One of the analysis's findings, or NULL. Keeps the surroundings of its occurrences within the span, in place of
+   * the whole span. */
+  const LullFinding *finding;
+} LullCropOptions;
+
+/* Writes the file whole or not at all; it is gzipped unless its name ends in ".json". Blocks. @analysis is that of the
+ * whole capture. Fails with LULL_ERROR_USAGE if the choice holds no event. */
+gboolean lull_crop_write (const LullAnalysis *analysis, const LullCropOptions *options, LullNamer *namer,
+                          const char *path, GCancellable *cancellable, GError **error);
