@@ -1,6 +1,7 @@
 render_sources = files(
+  'lull-palette.c',
 )
-render_deps = [analysis_dep, dependency('pangocairo', include_type: 'system')]
+render_deps = [analysis_dep, json_glib_dep, dependency('pangocairo', include_type: 'system')]
 
 
 render_dep = declare_dependency(

@@ -1,0 +1,157 @@
+#include "render/lull-palette.h"
+
+#define LIGHT_DATA                                                                                                     \
+  .hit = 0xc88800, .note = 0x9141ac, .compute = 0x5b9be0, .communication = 0xb08be0, .copy = 0x4fbfa8,                 \
+  .memset = 0x9ccfc4, .call = 0x93a9c9, .waiting = 0xb9bcc4, .running = 0x7fb98f, .counter = 0x5b9be0,                 \
+  .work = { 0x6ea8e6, 0x8fc7ee, 0x8b9be8, 0x5fb4d4, 0xaab6f2, 0x4f94dc, 0x86d0dc, 0x9dbce4 },                          \
+  .ranges = { 0xd3dfc4, 0xe6dcc3, 0xcfdde6, 0xdfd5e8, 0xc6e0d6, 0xe6d5d8 },                                            \
+  .families = {                                                                                                        \
+    [LULL_FAMILY_STREAMS] = 0xd9480f,  [LULL_FAMILY_SHARING] = 0xa233b5, [LULL_FAMILY_BLOCKING] = 0xc9184a,            \
+    [LULL_FAMILY_HOST] = 0xb57500,     [LULL_FAMILY_SETUP] = 0x8a6a4f,   [LULL_FAMILY_UNKNOWN] = 0x6b6f7a,             \
+    [LULL_FAMILY_HARMLESS] = 0xb9bcc4,                                                                                 \
+  }
+
+#define DARK_DATA                                                                                                      \
+  .hit = 0xf8e45c, .note = 0xdc8add, .compute = 0x4a8bd4, .communication = 0x9673cf, .copy = 0x2fa08a,                 \
+  .memset = 0x4d8077, .call = 0x5a7194, .waiting = 0x62656e, .running = 0x4c8a5e, .counter = 0x4a8bd4,                 \
+  .work = { 0x5b9be0, 0x7ab8e4, 0x7f8fe0, 0x4aa5c7, 0x9aa7e8, 0x4a8fd8, 0x6cbfcc, 0x86a8d6 },                          \
+  .ranges = { 0x47533c, 0x574e38, 0x3c4e5a, 0x4f435c, 0x37544a, 0x594347 },                                            \
+  .families = {                                                                                                        \
+    [LULL_FAMILY_STREAMS] = 0xff8a4c,  [LULL_FAMILY_SHARING] = 0xdf8bee, [LULL_FAMILY_BLOCKING] = 0xff7090,            \
+    [LULL_FAMILY_HOST] = 0xf0bf3c,     [LULL_FAMILY_SETUP] = 0xc4a283,   [LULL_FAMILY_UNKNOWN] = 0xa3a7b2,             \
+    [LULL_FAMILY_HARMLESS] = 0x62656e,                                                                                 \
+  }
+
+/* clang-format off */
+static const LullPalette palettes[] = {
+  { .theme = LULL_THEME_LIGHT, .background = 0xffffff, .band = 0xf5f6f8, .grid = 0xf0f1f3, .border = 0xdedfe3,
+    .text = 0x26282d, .dim_text = 0x686c76, .accent = 0x1c71d8, LIGHT_DATA },
+  { .theme = LULL_THEME_DARK, .background = 0x1e1e1e, .band = 0x28292c, .grid = 0x2a2a2c, .border = 0x3a3b3f,
+    .text = 0xeeeff1, .dim_text = 0xa2a5ad, .accent = 0x78aeed, DARK_DATA },
+  { .theme = LULL_THEME_CONTRAST, .background = 0xffffff, .band = 0xececec, .grid = 0xd0d0d0, .border = 0x707070,
+    .text = 0x000000, .dim_text = 0x202020, .accent = 0x0b4fa8, LIGHT_DATA },
+  { .theme = LULL_THEME_DARK | LULL_THEME_CONTRAST, .background = 0x000000, .band = 0x1c1c1c, .grid = 0x383838,
+    .border = 0x9a9a9a, .text = 0xffffff, .dim_text = 0xe6e6e6, .accent = 0x9cc7ff, DARK_DATA },
+};
+/* clang-format on */
+
+const LullPalette *
+lull_palette_get (LullTheme theme)
+{
+  return &palettes[theme % G_N_ELEMENTS (palettes)];
+}
+
+gboolean
+lull_event_is_waiting (LullEventKind kind, LullRole role)
+{
+  switch (role)
+    {
+    case LULL_ROLE_SYNC_DEVICE:
+    case LULL_ROLE_SYNC_STREAM:
+    case LULL_ROLE_SYNC_EVENT:
+    case LULL_ROLE_SLEEP:
+    case LULL_ROLE_IO:
+    case LULL_ROLE_LOCK:
+    case LULL_ROLE_WAIT:
+    case LULL_ROLE_QUEUE_FULL:
+      return TRUE;
+    default:
+      return kind == LULL_EVENT_OFF_CPU;
+    }
+}
+
+/* g_str_hash() alone leaves names that differ in one letter in neighbouring slots. */
+static guint
+pick (const char *text, guint n_choices)
+{
+  return ((g_str_hash (text) * 2654435761U) >> 16) % n_choices;
+}
+
+static LullColor
+color_for_call (const LullPalette *self, LullRole role)
+{
+  switch (role)
+    {
+    case LULL_ROLE_LAUNCH:
+    case LULL_ROLE_GRAPH_LAUNCH:
+      return lull_color_mix (self->call, self->compute, 0.6);
+    case LULL_ROLE_COPY:
+    case LULL_ROLE_COPY_ASYNC:
+    case LULL_ROLE_MEMSET:
+    case LULL_ROLE_MEMSET_ASYNC:
+      return lull_color_mix (self->call, self->copy, 0.6);
+    default:
+      return self->call;
+    }
+}
+
+LullColor
+lull_palette_for_event (const LullPalette *self, LullEventKind kind, LullName name)
+{
+  if (lull_event_is_waiting (kind, name.role))
+    return self->waiting;
+
+  switch (kind)
+    {
+    case LULL_EVENT_KERNEL:
+    case LULL_EVENT_GRAPH:
+      if (name.role == LULL_ROLE_COLLECTIVE || name.role == LULL_ROLE_TRANSFER)
+        return self->communication;
+      return self->work[pick (name.text, LULL_N_WORK_COLORS)];
+    case LULL_EVENT_COPY:
+      return self->copy;
+    case LULL_EVENT_MEMSET:
+      return self->memset;
+    case LULL_EVENT_CALL:
+      return color_for_call (self, name.role);
+    case LULL_EVENT_RANGE:
+    case LULL_EVENT_RESIDENCY:
+      return self->ranges[pick (name.text, LULL_N_RANGE_COLORS)];
+    case LULL_EVENT_OS_CALL:
+      return lull_color_mix (self->call, self->waiting, 0.6);
+    case LULL_EVENT_OVERHEAD:
+      return lull_color_mix (self->waiting, self->families[LULL_FAMILY_SETUP], 0.3);
+    case LULL_EVENT_FAULT:
+      return self->families[LULL_FAMILY_SHARING];
+    case LULL_EVENT_LOG:
+      return name.role == LULL_ROLE_GPU_FAULT ? self->families[LULL_FAMILY_BLOCKING] : self->call;
+    case LULL_EVENT_SAMPLE:
+      return self->running;
+    case LULL_EVENT_COUNTER:
+      return self->counter;
+    case LULL_EVENT_BUSY:
+      return self->compute;
+    default:
+      return self->call;
+    }
+}
+
+LullColor
+lull_palette_for_cause (const LullPalette *self, LullCause cause)
+{
+  return self->families[lull_cause_get_family (cause)];
+}
+
+LullColor
+lull_color_for_text (LullColor fill)
+{
+  guint brightness = (299 * (fill >> 16 & 0xff) + 587 * (fill >> 8 & 0xff) + 114 * (fill & 0xff)) / 1000;
+
+  return brightness > 124 ? 0x101318 : 0xffffff;
+}
+
+LullColor
+lull_color_mix (LullColor from, LullColor to, double share)
+{
+  guint32 weight = (guint32) (CLAMP (share, 0, 1) * 256);
+  guint32 red_blue = ((from & 0xff00ff) * (256 - weight) + (to & 0xff00ff) * weight) >> 8;
+  guint32 green = ((from & 0xff00) * (256 - weight) + (to & 0xff00) * weight) >> 8;
+
+  return (red_blue & 0xff00ff) | (green & 0xff00);
+}
+
+void
+lull_color_set_source (LullColor color, cairo_t *cr)
+{
+  cairo_set_source_rgb (cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0);
+}

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cairo.h>
+
+#include "analysis/lull-cause.h"
+#include "model/lull-event.h"
+
+/* 0xRRGGBB */
+typedef guint32 LullColor;
+
+typedef enum
+{
+  LULL_THEME_LIGHT = 0,
+  LULL_THEME_DARK = 1 << 0,
+  LULL_THEME_CONTRAST = 1 << 1,
+} LullTheme;
+
+#define LULL_N_WORK_COLORS 8
+#define LULL_N_RANGE_COLORS 6
+
+/* Work is cool and solid, waiting is grey or striped, and warm colours are kept for stalls. No meaning rests on red
+ * against green, or on hue alone. */
+typedef struct
+{
+  LullTheme theme;
+
+  LullColor background;
+  LullColor band; /* behind a group's heading */
+  LullColor grid;
+  LullColor border;
+  LullColor text;
+  LullColor dim_text;
+  LullColor accent; /* the selection and the measured range */
+  LullColor hit;    /* search hits */
+  LullColor note;
+
+  LullColor compute;
+  LullColor communication;
+  LullColor copy;
+  LullColor memset;
+  LullColor call;
+  LullColor waiting;
+  LullColor running;
+  LullColor counter;
+
+  LullColor work[LULL_N_WORK_COLORS];
+  LullColor ranges[LULL_N_RANGE_COLORS];
+  LullColor families[LULL_N_FAMILIES];
+} LullPalette;
+
+const LullPalette *lull_palette_get (LullTheme theme);
+
+/* The same for the same kind and text in every capture. */
+LullColor lull_palette_for_event (const LullPalette *self, LullEventKind kind, LullName name);
+
+LullColor lull_palette_for_cause (const LullPalette *self, LullCause cause);
+
+/* Dark or light, whichever reads better on @fill. */
+LullColor lull_color_for_text (LullColor fill);
+
+/* @share of the way from @from to @to. */
+LullColor lull_color_mix (LullColor from, LullColor to, double share);
+
+void lull_color_set_source (LullColor color, cairo_t *cr);
+
+/* Whether such an event is time spent waiting: a synchronization, a sleep, a lock. */
+gboolean lull_event_is_waiting (LullEventKind kind, LullRole role);
