@@ -2,6 +2,7 @@ export_sources = files(
 )
 export_deps = [import_dep, render_dep, json_glib_dep]
 subdir('crop')
+subdir('notes')
 subdir('picture')
 
 export_dep = declare_dependency(

@@ -3,6 +3,9 @@
 #include <gio/gio.h>
 
 #include "analysis/lull-analysis.h"
+#include "export/notes/lull-note.h"
+
+typedef struct _LullSearch LullSearch;
 
 /* One open capture and what the user is doing with it. The timeline, the panels and the tables know only this object,
  * never each other. Main thread only.
@@ -15,6 +18,12 @@
 #define LULL_TYPE_DOCUMENT (lull_document_get_type ())
 G_DECLARE_FINAL_TYPE (LullDocument, lull_document, LULL, DOCUMENT, GObject)
 
+LullDocument *lull_document_new (void);
+
+/* These reference their argument, which may be NULL. A new capture clears the analysis, selection, focus and search. */
+void lull_document_set_capture (LullDocument *self, const LullCapture *capture, gboolean is_loaded);
+void lull_document_set_analysis (LullDocument *self, const LullAnalysis *analysis);
+
 /* Returns: (transfer none) (nullable) */
 const LullCapture *lull_document_get_capture (LullDocument *self);
 const LullAnalysis *lull_document_get_analysis (LullDocument *self);
@@ -25,6 +34,16 @@ LullSpan lull_document_get_view (LullDocument *self);
 void lull_document_set_view (LullDocument *self, LullSpan view);
 void lull_document_jump (LullDocument *self, LullSpan view);
 gboolean lull_document_view_jumped (LullDocument *self);
+
+/* Jumps to @span with a margin on both sides. */
+void lull_document_show_span (LullDocument *self, LullSpan span);
+
+/* Enters the present view in the history, as a jump does. For the start of a gesture. */
+void lull_document_remember_view (LullDocument *self);
+
+/* Through the history: back for a negative @direction, else forward. */
+gboolean lull_document_can_go (LullDocument *self, int direction);
+void lull_document_go (LullDocument *self, int direction);
 
 /* The selected event, or LULL_NO_EVENT. Showing also jumps to it and reveals it. */
 LullEventRef lull_document_get_selection (LullDocument *self);
@@ -38,3 +57,11 @@ void lull_document_set_range (LullDocument *self, LullSpan range);
 /* The occurrence whose chain is drawn. Focusing jumps to it; a negative @finding clears it. */
 gboolean lull_document_get_focus (LullDocument *self, guint *finding, guint *occurrence);
 void lull_document_focus (LullDocument *self, int finding, guint occurrence);
+
+/* Returns: (transfer none) (nullable): what is being searched for; the rest dims. */
+LullSearch *lull_document_get_search (LullDocument *self);
+void lull_document_take_search (LullDocument *self, LullSearch *search, GDestroyNotify unref);
+
+/* Returns: (transfer none): LullNote items by start. The array never changes, so a worker may reference it. */
+GPtrArray *lull_document_get_notes (LullDocument *self);
+void lull_document_set_notes (LullDocument *self, GPtrArray *notes);

@@ -1,0 +1,3 @@
+export_sources += files(
+  'lull-note.c',
+)
