@@ -1,5 +1,8 @@
 #include "ui/lull-document.h"
 
+#include "export/picture/lull-picture.h"
+#include "ui/lull-searcher.h"
+
 #define MAX_HISTORY 200
 #define MIN_SHOWN_NS 1000
 
@@ -7,6 +10,8 @@ struct _LullDocument
 {
   GObject parent_instance;
 
+  GStrv paths;
+  GPtrArray *files;
   LullCapture *capture;
   LullAnalysis *analysis;
   gboolean is_loaded;
@@ -21,9 +26,9 @@ struct _LullDocument
   int finding;
   guint occurrence;
 
-  LullSearch *search;
-  GDestroyNotify unref_search;
+  LullSearcher *searcher;
   GPtrArray *notes;
+  GArray *note_marks;
 };
 
 enum
@@ -34,6 +39,7 @@ enum
   SELECTION_CHANGED,
   RANGE_CHANGED,
   FOCUS_CHANGED,
+  QUERY_CHANGED,
   SEARCH_CHANGED,
   NOTES_CHANGED,
   REVEAL,
@@ -55,12 +61,15 @@ lull_document_finalize (GObject *object)
 {
   LullDocument *self = LULL_DOCUMENT (object);
 
-  g_clear_pointer (&self->search, self->unref_search);
+  lull_searcher_free (self->searcher);
   g_clear_pointer (&self->analysis, lull_analysis_unref);
   g_clear_pointer (&self->capture, lull_capture_unref);
   g_array_unref (self->past);
   g_array_unref (self->future);
   g_ptr_array_unref (self->notes);
+  g_array_unref (self->note_marks);
+  g_ptr_array_unref (self->files);
+  g_strfreev (self->paths);
 
   G_OBJECT_CLASS (lull_document_parent_class)->finalize (object);
 }
@@ -73,6 +82,7 @@ lull_document_class_init (LullDocumentClass *klass)
     [VIEW_CHANGED] = "view-changed",       [SELECTION_CHANGED] = "selection-changed",
     [RANGE_CHANGED] = "range-changed",     [FOCUS_CHANGED] = "focus-changed",
     [SEARCH_CHANGED] = "search-changed",   [NOTES_CHANGED] = "notes-changed",
+    [QUERY_CHANGED] = "query-changed",
   };
 
   G_OBJECT_CLASS (klass)->finalize = lull_document_finalize;
@@ -84,19 +94,46 @@ lull_document_class_init (LullDocumentClass *klass)
 }
 
 static void
+on_search_changed (gpointer self)
+{
+  g_signal_emit (self, signals[SEARCH_CHANGED], 0);
+}
+
+static void
 lull_document_init (LullDocument *self)
 {
   self->past = g_array_new (FALSE, FALSE, sizeof (LullSpan));
   self->future = g_array_new (FALSE, FALSE, sizeof (LullSpan));
   self->selection = LULL_NO_EVENT;
   self->finding = -1;
+  self->searcher = lull_searcher_new (on_search_changed, self);
   self->notes = lull_note_array_new ();
+  self->note_marks = g_array_new (FALSE, FALSE, sizeof (LullNoteMark));
+  self->files = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
 LullDocument *
-lull_document_new (void)
+lull_document_new (const char *const *paths)
 {
-  return g_object_new (LULL_TYPE_DOCUMENT, NULL);
+  LullDocument *self = g_object_new (LULL_TYPE_DOCUMENT, NULL);
+
+  self->paths = g_strdupv ((GStrv) paths);
+  for (guint i = 0; paths[i] != NULL; i++)
+    g_ptr_array_add (self->files, g_file_new_for_path (paths[i]));
+  return self;
+}
+
+const char *const *
+lull_document_get_paths (LullDocument *self)
+{
+  return (const char *const *) self->paths;
+}
+
+GFile *const *
+lull_document_get_files (LullDocument *self, guint *n_files)
+{
+  *n_files = self->files->len;
+  return (GFile *const *) self->files->pdata;
 }
 
 void
@@ -107,7 +144,7 @@ lull_document_set_capture (LullDocument *self, const LullCapture *capture, gbool
   gboolean follows = capture != NULL && (earlier == NULL || same_span (self->view, earlier->span));
 
   lull_document_select (self, LULL_NO_EVENT);
-  lull_document_take_search (self, NULL, NULL);
+  lull_searcher_set_capture (self->searcher, capture);
   lull_document_set_analysis (self, NULL);
 
   self->capture = capture != NULL ? lull_capture_ref (capture) : NULL;
@@ -327,32 +364,43 @@ lull_document_focus (LullDocument *self, int finding, guint occurrence)
       g_return_if_fail (self->analysis != NULL && (guint) finding < self->analysis->n_findings);
       g_return_if_fail (occurrence < self->analysis->findings[finding].n_occurrences);
 
-      lull_document_show_span (self, self->analysis->findings[finding].occurrences[occurrence].span);
+      lull_document_jump (
+          self, lull_frame_occurrence (self->capture, &self->analysis->findings[finding].occurrences[occurrence]));
     }
   self->finding = MAX (finding, -1);
   self->occurrence = occurrence;
   g_signal_emit (self, signals[FOCUS_CHANGED], 0);
 }
 
-LullSearch *
-lull_document_get_search (LullDocument *self)
+const LullQuery *
+lull_document_get_query (LullDocument *self)
 {
-  return self->search;
+  return self->searcher->query;
 }
 
 void
-lull_document_take_search (LullDocument *self, LullSearch *search, GDestroyNotify unref)
+lull_document_set_query (LullDocument *self, const LullQuery *query)
 {
-  LullSearch *earlier = self->search;
-  GDestroyNotify unref_earlier = self->unref_search;
+  if (lull_searcher_set_query (self->searcher, query))
+    g_signal_emit (self, signals[QUERY_CHANGED], 0);
+}
 
-  if (search == NULL && earlier == NULL)
-    return;
+const LullSearch *
+lull_document_get_search (LullDocument *self)
+{
+  return self->searcher->search;
+}
 
-  self->search = search;
-  self->unref_search = unref;
-  g_signal_emit (self, signals[SEARCH_CHANGED], 0);
-  g_clear_pointer (&earlier, unref_earlier);
+const LullHits *
+lull_document_get_hits (LullDocument *self)
+{
+  return self->searcher->hits;
+}
+
+const GError *
+lull_document_get_search_error (LullDocument *self)
+{
+  return self->searcher->error;
 }
 
 GPtrArray *
@@ -367,5 +415,19 @@ lull_document_set_notes (LullDocument *self, GPtrArray *notes)
   g_autoptr (GPtrArray) earlier = self->notes;
 
   self->notes = g_ptr_array_ref (notes);
+  g_array_set_size (self->note_marks, notes->len);
+  for (guint i = 0; i < notes->len; i++)
+    {
+      const LullNote *note = notes->pdata[i];
+
+      g_array_index (self->note_marks, LullNoteMark, i) = (LullNoteMark){ note->span, note->text };
+    }
   g_signal_emit (self, signals[NOTES_CHANGED], 0);
+}
+
+const LullNoteMark *
+lull_document_get_note_marks (LullDocument *self, guint *n_marks)
+{
+  *n_marks = self->note_marks->len;
+  return (const LullNoteMark *) self->note_marks->data;
 }

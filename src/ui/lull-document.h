@@ -3,24 +3,27 @@
 #include <gio/gio.h>
 
 #include "analysis/lull-analysis.h"
+#include "analysis/query/lull-search.h"
 #include "export/notes/lull-note.h"
-
-typedef struct _LullSearch LullSearch;
+#include "render/lull-note-mark.h"
 
 /* One open capture and what the user is doing with it. The timeline, the panels and the tables know only this object,
  * never each other. Main thread only.
  *
  * Signals, all without arguments but the last:
  *   "capture-changed"    more has loaded; track ids and event references of the earlier capture are void
- *   "analysis-changed", "view-changed", "selection-changed", "range-changed", "focus-changed", "search-changed",
- *   "notes-changed"
+ *   "analysis-changed", "view-changed", "selection-changed", "range-changed", "focus-changed", "query-changed",
+ *   "search-changed" (also when the hits have been counted), "notes-changed"
  *   "reveal" (const LullEventRef *)    scroll to the event's track, and unfold it */
 #define LULL_TYPE_DOCUMENT (lull_document_get_type ())
 G_DECLARE_FINAL_TYPE (LullDocument, lull_document, LULL, DOCUMENT, GObject)
 
-LullDocument *lull_document_new (void);
+/* @paths is NULL-terminated, as given to lull_open(). */
+LullDocument *lull_document_new (const char *const *paths);
+const char *const *lull_document_get_paths (LullDocument *self);
+GFile *const *lull_document_get_files (LullDocument *self, guint *n_files);
 
-/* These reference their argument, which may be NULL. A new capture clears the analysis, selection, focus and search. */
+/* These reference their argument, which may be NULL. A new capture clears the analysis, selection and focus. */
 void lull_document_set_capture (LullDocument *self, const LullCapture *capture, gboolean is_loaded);
 void lull_document_set_analysis (LullDocument *self, const LullAnalysis *analysis);
 
@@ -58,10 +61,16 @@ void lull_document_set_range (LullDocument *self, LullSpan range);
 gboolean lull_document_get_focus (LullDocument *self, guint *finding, guint *occurrence);
 void lull_document_focus (LullDocument *self, int finding, guint occurrence);
 
-/* Returns: (transfer none) (nullable): what is being searched for; the rest dims. */
-LullSearch *lull_document_get_search (LullDocument *self);
-void lull_document_take_search (LullDocument *self, LullSearch *search, GDestroyNotify unref);
+/* What is being searched for, or NULL. The search, and then its hits or its error, follow once they are worked out. */
+const LullQuery *lull_document_get_query (LullDocument *self);
+void lull_document_set_query (LullDocument *self, const LullQuery *query);
+const LullSearch *lull_document_get_search (LullDocument *self);
+const LullHits *lull_document_get_hits (LullDocument *self);
+const GError *lull_document_get_search_error (LullDocument *self);
 
 /* Returns: (transfer none): LullNote items by start. The array never changes, so a worker may reference it. */
 GPtrArray *lull_document_get_notes (LullDocument *self);
 void lull_document_set_notes (LullDocument *self, GPtrArray *notes);
+
+/* Returns: (transfer none): the same notes, to draw. */
+const LullNoteMark *lull_document_get_note_marks (LullDocument *self, guint *n_marks);

@@ -1,5 +1,7 @@
 ui_sources = files(
   'lull-document.c',
+  'lull-job.c',
+  'lull-searcher.c',
 )
 ui_deps = [
   export_dep,
