@@ -1,4 +1,5 @@
 export_sources = files(
+  'lull-output.c',
 )
 export_deps = [import_dep, render_dep, json_glib_dep]
 subdir('crop')

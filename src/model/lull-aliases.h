@@ -1,0 +1,26 @@
+#pragma once
+
+/* Aliases for the user's names. Each is a keyed hash, so it is the same in every output and cannot be undone by
+ * guessing names. The key and the table of aliases stay in $XDG_DATA_HOME/lull. */
+
+#include <glib.h>
+
+typedef struct
+{
+  guint8 bytes[32];
+} LullAliasKey;
+
+/* Makes the key on first use. Where it cannot be kept, the key is as secret, but lasts only for this process. */
+LullAliasKey lull_alias_key_load (void);
+
+/* Returns: (transfer full): such as "name-k3f9x2abq7". An alias is its own alias. */
+char *lull_alias_make (const LullAliasKey *key, const char *text);
+
+/* Adds to the table those entries of @aliases (name → alias) that it lacks. */
+gboolean lull_aliases_save (GHashTable *aliases, GError **error);
+
+/* Returns: (transfer full): the table, alias → name; empty if there is none yet. */
+GHashTable *lull_aliases_load (GError **error);
+
+/* Returns: (transfer full): @text with every alias that @table knows replaced by its name. */
+char *lull_aliases_resolve (GHashTable *table, const char *text);
