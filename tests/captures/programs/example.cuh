@@ -141,6 +141,8 @@ private:
   {
     Range range ("resize scratch");
     launch (vision::rebuild_background_model, tracker, 36ms);
+    // Lets the encoder's launches through: they would wait for the lock that cudaFree holds.
+    compute_for ("plan layout", 600us);
     Planted planted ("implicit-sync", "rebuild_background_model");
     CHECK (cudaFree (scratch));
   }

@@ -89,7 +89,13 @@ page_fault ()
     }
 }
 
-// The profiler's buffers are flushed half way, and never again.
+__global__ void
+scatter (float *cells)
+{
+  *cells = 1;
+}
+
+// The profiler's buffers are flushed half way. The final fault loses every GPU record since then, but no call.
 inline void
 missing_records ()
 {
@@ -103,8 +109,8 @@ missing_records ()
     for (int round = 0; round < 10; round++)
       iterate (stream);
   }
-  Planted::save ();
-  _exit (0);
+  scatter<<<1, 1, 0, stream>>> (nullptr);
+  cudaStreamSynchronize (stream);
 }
 
 inline void
