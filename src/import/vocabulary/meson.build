@@ -1,0 +1,8 @@
+import_sources += files(
+  'lull-callback-ids.c',
+  'lull-roles.c',
+  'lull-vendors.c',
+  'lull-vocabulary.c',
+  'lull-words.c',
+)
+import_deps += cc.find_library('iberty', has_headers: 'libiberty/demangle.h')

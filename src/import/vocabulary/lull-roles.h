@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/lull-name.h"
+
+/* The role of a GPU API, MPI or OS function, named without its version suffix. */
+LullRole lull_role_of_function (const char *name);
+
+/* Whether @name is a function of the C library, Linux or Windows. */
+gboolean lull_is_system_function (const char *name);
+
+/* Whether @name is a function of MPI or NCCL, rather than a range that a user named after their pattern. */
+gboolean lull_is_communication_function (const char *name);
+
+/* The role of a demangled kernel. */
+LullRole lull_role_of_kernel (const char *name);
+
+LullRole lull_role_of_overhead (const char *name);

@@ -1,0 +1,194 @@
+#include "import/vocabulary/lull-vendors.h"
+
+#include "import/vocabulary/lull-roles.h"
+#include "import/vocabulary/lull-words.h"
+
+#include <string.h>
+
+/* Runs of letters this short are sizes, layouts and types, as in 128x64_tn. */
+#define CODE_LETTERS 2
+
+static const char api_functions[] = "cu* __cuda* hip* __hip* hsa_* roc* nccl* MPI_* nv* Nv* NV* vk* gl* egl* ucp_* "
+                                    "shmem_* pthread_* ID3D1* IDXGI*";
+
+static const char operator_namespaces[] = "aten prim prims c10d _c10d_functional c10d_functional quantized profiler";
+
+static const char framework_ranges[] =
+    "record_param_comms torch::autograd::AccumulateGrad torch::autograd::GraphRoot torch::autograd::CopySlices "
+    "torch::autograd::CopyBackwards torch::distributed::reducer::mul_out "
+    "torch.distributed.ddp.reducer::copy_bucket_to_grad "
+    "DistributedDataParallel.forward DataParallel.forward CompiledFunction CompiledFunctionBackward detach [memory] "
+    "NCCL MPI TensorRT CCCL cuBLAS cuDNN cuFFT NVSHMEM";
+
+static const char collective_words[] = "nccl gloo all reduce allreduce gather allgather scatter broadcast barrier send "
+                                       "recv to base coalesced into tensor oop";
+
+static const char optimizer_words[] = "optimizer step zero grad sgd adam adamw adamax adagrad adadelta rmsprop nadam "
+                                      "radam lbfgs enumerate dataloader singleprocessdataloaderiter "
+                                      "multiprocessingdataloaderiter next profilerstep";
+
+static const char namespaces[] =
+    "std __gnu_cxx cuda cub thrust cooperative_groups cutlass cutlass_cudnn cutlass__5x_cudnn cutlass_cudnn_train "
+    "cutlass_cudnn_infer cute cudnn cublas cublasLt cusparse cusolver cufft curand xmma xmma_new xmma_cudnn xmma_trt "
+    "cask_cudnn nvinfer1 at at_cuda_detail c10 c10d torch caffe2 pytorch_flash Eigen tensorflow stream_executor xla "
+    "rocprim hipcub miopen ck ck_tile T1 T2 T3 T4";
+
+static const char global_identifiers[] =
+    "void bool char short int long float double signed unsigned const volatile restrict true false auto decltype "
+    "operator lambda instance unnamed anonymous namespace clone kd half __half __half2 _Float16 __nv_bfloat16 "
+    "__nv_bfloat162 __nv_fp8_e4m3 __nv_fp8_e5m2 __hip_bfloat16 hip_bfloat16 __int128 float2 float3 float4 double2 "
+    "int2 int3 int4 uint2 uint3 uint4 dim3 CUtensorMap_st OffsetCalculator TrivialOffsetCalculator IntDivider "
+    "softmax_warp_forward softmax_warp_backward elementwise_kernel_with_index splitKreduce_kernel gemv2T_kernel_val "
+    "gemv2N_kernel gemvNSP_kernel gemmk1_kernel gemmSN_NN_kernel gemmSN_TN_kernel dot_kernel reduce_1Block_kernel "
+    "nchwToNhwcKernel nhwcToNchwKernel nhwcAddPaddingKernel scalePackedTensor_kernel implicit_convolve_sgemm "
+    "precomputed_convolve_sgemm wgrad_alg0_engine cudnnTensorStruct cudnnTensor4dStruct cudnnKernelDataType_t "
+    "kernel_conv_params kernel_grad_params reduced_divisor cublasSplitKParams cublasGemvParams cublasGemvParamsEx "
+    "cublasGemvTensorStridedBatched cublasGemvTensorBatched cublasGemmSmallNParams cublasGemmk1Params "
+    "cublasDotParams ncclDevComm ncclWork ncclWorkElem ncclColl ncclDevKernelArgsStorage main _start start_thread";
+
+/* Generated kernels have endless names, made of few words. */
+static const char generated_kernels[] =
+    "maxwell_* pascal_* volta_* Volta_* turing_* Turing_* ampere_* Ampere_* hopper_* sm5* sm6* sm7* sm8* sm9* sm1* "
+    "cutlass_* cutlass3x_* nvjet_* sgemm_* trt_* nccl* rccl* Cijk_* __amd_rocclr_*";
+
+static const char kernel_words[] =
+    "maxwell pascal volta turing ampere hopper cutlass nvjet trt cublas cudnn scudnn hcudnn gemm sgemm dgemm hgemm "
+    "cgemm zgemm igemm gcgemm bgemm xmma hmma imma wmma ffma gmma tensorop simt tensor implicit indexed conv fprop "
+    "dgrad wgrad winograd optimized analytic unity stride strided stridedb relu gelu bias ldg exp interior small "
+    "medium large xregs tile tilesize stage stages warpsize warpgroupsize cgasize align aligna alignc sliced slice "
+    "split splitk nhwc nchw krsc kcrs nhwckrsc nchwkcrs execute kernel segment off smem coopa coopb tst tss hsh hss "
+    "sss tnn tnt ntn ntt nnn nnt ttn badd int uint float double half bfloat nccl rccl nccldevkernel ncclkernel "
+    "main generic allreduce allgather reducescatter reduce broadcast sendrecv ring tree collnet direct chain nvls "
+    "pat simple sum prod min max premulsum sumpostdiv copy ncclallreduceringllkernel ncclallreducetreellkernel "
+    "ncclallgatherringllkernel ncclreducescatterringllkernel ncclreduceringllkernel ncclbroadcastringllkernel "
+    "ncclsendrecvkernel amd rocclr copybuffer copybufferaligned copybufferrect fillbuffer fillbufferaligned";
+
+/* Up to the first dot or dash. */
+static const char modules[] =
+    "libc libm libdl librt libpthread libstdc++ libgcc_s libgomp libomp libiomp5 ld libpython2 libpython3 python "
+    "python3 libcuda libcudart libcupti libcublas libcublasLt libcudnn libcudnn_ops libcudnn_cnn libcudnn_adv "
+    "libcudnn_graph libcudnn_ops_infer libcudnn_ops_train libcudnn_cnn_infer libcudnn_cnn_train libcufft libcurand "
+    "libcusolver libcusparse libnccl libnvrtc libnvinfer libnvidia libnvcuvid libnvToolsExt libGLX_nvidia "
+    "libEGL_nvidia libGL libEGL libvulkan libToolsInjection64 libToolsInjectionProxy64 libtorch libtorch_cpu "
+    "libtorch_cuda libtorch_hip libtorch_python libc10 libc10_cuda libtensorflow_framework libtensorflow_cc libmpi "
+    "libucp libuct libucs libibverbs libamdhip64 libhsa librccl librocblas libMIOpen [kernel [vdso] ntdll kernel32 "
+    "KernelBase ntoskrnl nvcuda nvcuda64 nvlddmkm dxgkrnl";
+
+static const char overhead_words[] =
+    "cuda cupti nvtx opengl vulkan os runtime libraries profiling profiler initialization early data flush on "
+    "context created cuinit finished process exit overhead buffer instrumentation resource management chunk "
+    "allocation command full in plugins lazy function loading triggered module tls unknown dlopen dlclose null "
+    "driver compiler jit activity request uvm init unrecognized";
+
+static gboolean
+is_identifier (const char *text)
+{
+  return *text != '\0' && text[lull_identifier_length (text)] == '\0';
+}
+
+gboolean
+lull_is_vendor_call (const char *name)
+{
+  return is_identifier (name) && (lull_words_match (api_functions, name) || lull_is_system_function (name));
+}
+
+static gboolean
+is_operator (const char *name)
+{
+  gsize length = lull_identifier_length (name);
+
+  return g_str_has_prefix (name + length, "::") && is_identifier (name + length + 2)
+         && lull_words_match_len (operator_namespaces, name, length);
+}
+
+/* PyTorch numbers its own backward nodes, as in AddmmBackward0. Those of a user's function end in Backward. */
+static gboolean
+is_backward_node (const char *name)
+{
+  return lull_words_match ("*Backward0 *Backward1 *Backward2 *Backward3", name) && is_identifier (name);
+}
+
+gboolean
+lull_is_vendor_range (const char *name)
+{
+  static const char evaluation[] = "autograd::engine::evaluate_function: ";
+
+  if (g_str_has_prefix (name, evaluation))
+    name += strlen (evaluation);
+  if (lull_words_match ("nccl:* gloo:*", name))
+    return lull_words_spell (collective_words, name, strlen (name), 0);
+  if (lull_words_match ("ProfilerStep#* Optimizer.* enumerate(DataLoader)#*", name))
+    return lull_words_spell (optimizer_words, name, strlen (name), 0);
+  return is_operator (name) || is_backward_node (name) || lull_is_communication_function (name)
+         || lull_words_match (framework_ranges, name);
+}
+
+static gboolean
+is_known_root (const char *text, gsize length)
+{
+  if (g_ascii_isdigit (*text))
+    return TRUE;
+  if (g_str_has_prefix (text + length, "::"))
+    return lull_words_match_len (namespaces, text, length);
+  if (*text == 'T' && length > 1 && strspn (text + 1, "0123456789") == length - 1)
+    return TRUE;
+  if (lull_words_match_len (global_identifiers, text, length))
+    return TRUE;
+  return lull_words_match_len (generated_kernels, text, length)
+         && lull_words_spell (kernel_words, text, length, CODE_LETTERS);
+}
+
+/* Whether the identifier at @position belongs to a scope that was judged before. Anonymous namespaces are no scope. */
+static gboolean
+is_member (const char *name, const char *position)
+{
+  static const char *const anonymous[] = { "<unnamed>::", "(anonymous namespace)::" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (anonymous); i++)
+    {
+      gsize length = strlen (anonymous[i]);
+
+      if ((gsize) (position - name) >= length && memcmp (position - length, anonymous[i], length) == 0)
+        position -= length;
+    }
+  return position - name > 2 && position[-1] == ':' && position[-2] == ':' && strchr (" <(,", position[-3]) == NULL;
+}
+
+gboolean
+lull_is_vendor_symbol (const char *name)
+{
+  const char *position = name;
+
+  while (*position != '\0')
+    {
+      gsize length = lull_identifier_length (position);
+
+      if ((guchar) *position > 127 || (length > 0 && !is_member (name, position) && !is_known_root (position, length)))
+        return FALSE;
+      position += MAX (length, 1);
+    }
+  return TRUE;
+}
+
+gboolean
+lull_is_vendor_module (const char *name)
+{
+  gsize length = strcspn (name, ".-");
+
+  return lull_words_match_len (modules, name, length)
+         && lull_words_spell ("linux aarch kallsyms tegra runtime eglcore glcore glsi glvkspirv gpucomp nvvm "
+                              "ptxjitcompiler dll exe sys tls",
+                              name + length, strlen (name + length), CODE_LETTERS);
+}
+
+gboolean
+lull_is_vendor_overhead (const char *name)
+{
+  if (lull_words_match ("dlopen(lib*)", name))
+    {
+      g_autofree char *module = g_strndup (name + strlen ("dlopen("), strlen (name) - strlen ("dlopen()"));
+
+      return lull_is_vendor_module (module);
+    }
+  return lull_words_spell (overhead_words, name, strlen (name), 0);
+}
