@@ -2,6 +2,7 @@
 
 #include "model/lull-facts.h"
 #include "model/lull-index.h"
+#include "model/lull-parallel.h"
 
 #define LULL_MAX_TRACKS 200000
 #define LULL_MAX_LANES 100000 /* events that overlap on one track */
@@ -45,9 +46,6 @@ typedef gboolean (*LullJobFunc) (LullBatch *batch, guint job, guint worker, gpoi
 /* Runs the jobs on all cores and commits their batches in the order of their numbers. About 100,000 events make a
  * good job. */
 gboolean lull_builder_run (LullBuilder *self, guint n_jobs, LullJobFunc func, gpointer data, GError **error);
-
-/* The number of cores, or $LULL_THREADS. */
-guint lull_count_workers (void);
 
 /* Events */
 

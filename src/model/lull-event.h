@@ -20,7 +20,7 @@ typedef enum
   LULL_EVENT_RESIDENCY, /* CONTEXTS; a context's turn on the GPU, named after its process; that process's pid */
   LULL_EVENT_FAULT,     /* MIGRATIONS; unified-memory faults; how many */
   LULL_EVENT_COUNTER,   /* COUNTER; an instant; the reading in units of the track's scale */
-  LULL_EVENT_LOG,       /* LOG; an instant named by its line */
+  LULL_EVENT_LOG,       /* LOG; an instant named by its line; how coarse its stamp is, in nanoseconds */
   LULL_EVENT_SYNC,      /* SYNCS; see lull_batch_add_sync() */
   LULL_EVENT_BUSY,      /* BUSY; made by the builder */
   LULL_N_EVENT_KINDS

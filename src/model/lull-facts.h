@@ -126,6 +126,11 @@ typedef enum
   LULL_NOTICE_NO_GPU_RECORDS, /* work was launched, and none was recorded */
   LULL_NOTICE_NO_OVERLAP,     /* the files were not recorded at the same time */
   LULL_NOTICE_LOG_UNALIGNED,  /* a log's clock cannot be related to the capture's, or misses it */
+  LULL_NOTICE_LOG_ZONE,       /* text: the time zone assumed for a log that names none */
+  LULL_NOTICE_LOG_COARSE,     /* text: a log that gives only minutes */
+  LULL_NOTICE_DUPLICATE_FILE, /* text: a file with the same recording as another */
+  LULL_NOTICE_DAMAGED_FILE,   /* text: a container that could be unpacked only in part */
+  LULL_NOTICE_FAILED_FILE,    /* text: why a file was left out, translated */
   LULL_N_NOTICE_KINDS
 } LullNoticeKind;
 

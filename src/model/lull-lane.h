@@ -25,6 +25,10 @@ void lull_lane_get (const LullLane *self, guint64 position, LullEvent *event);
 /* Reads up to @max events from @position on: the fast way through many. Returns how many, 0 at the end. */
 guint lull_lane_read (const LullLane *self, guint64 position, LullEvent *events, guint max);
 
+/* Like lull_lane_read(), for those who need only some columns of very many events. @starts may be NULL. */
+guint lull_lane_read_brief (const LullLane *self, guint64 position, gint64 *starts, gint64 *durations,
+                            LullNameId *names, guint8 *kinds, guint max);
+
 /* The first event that ends after @time_ns or starts at it; n_events if there is none. */
 guint64 lull_lane_find (const LullLane *self, gint64 time_ns);
 

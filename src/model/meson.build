@@ -1,8 +1,34 @@
 model_sources = files(
+  'lull-aliases.c',
+  'lull-align.c',
+  'lull-batch.c',
+  'lull-builder-finish.c',
+  'lull-builder.c',
+  'lull-cache.c',
+  'lull-capture-tracks.c',
+  'lull-capture.c',
+  'lull-catalog.c',
+  'lull-chunk.c',
+  'lull-details.c',
   'lull-error.c',
+  'lull-index.c',
+  'lull-labels.c',
+  'lull-lane-summary.c',
+  'lull-lane.c',
+  'lull-links.c',
+  'lull-median.c',
+  'lull-merge.c',
+  'lull-namer.c',
+  'lull-names.c',
+  'lull-parallel.c',
+  'lull-scrubber.c',
+  'lull-skew.c',
+  'lull-sort.c',
+  'lull-stacker.c',
+  'lull-store.c',
+  'lull-time.c',
 )
-model_deps = [declare_dependency(include_directories: includes), gio_dep, math_dep]
-
+model_deps = [declare_dependency(include_directories: includes), gio_dep, math_dep, dependency('libxxhash')]
 
 model_dep = declare_dependency(
   link_with: static_library('lull-model', model_sources, dependencies: model_deps),

@@ -1,0 +1,21 @@
+#include "model/lull-median.h"
+
+#include <stdlib.h>
+
+static int
+compare_values (gconstpointer left, gconstpointer right)
+{
+  gint64 a = *(const gint64 *) left;
+  gint64 b = *(const gint64 *) right;
+
+  return (a > b) - (a < b);
+}
+
+gint64
+lull_median (gint64 *values, gsize n_values)
+{
+  if (n_values == 0)
+    return 0;
+  qsort (values, n_values, sizeof *values, compare_values);
+  return values[n_values / 2];
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <glib.h>
+
+/* Sorts @values. Returns 0 if there are none, and the upper of two middle ones. */
+gint64 lull_median (gint64 *values, gsize n_values);

@@ -1,0 +1,179 @@
+#include "lull-scene.h"
+#include "lull-test.h"
+#include "model/lull-labels.h"
+#include "model/lull-links.h"
+
+static const LullTrack *
+find_track (const LullCapture *capture, const char *path)
+{
+  for (guint i = 0; i < capture->n_tracks; i++)
+    {
+      g_autofree char *own = lull_track_dup_path (capture, &capture->tracks[i], NULL);
+
+      if (g_str_equal (own, path))
+        return &capture->tracks[i];
+    }
+  g_error ("No track is called %s", path);
+}
+
+static const char *
+name_of (const LullCapture *capture, LullEventRef ref)
+{
+  LullEvent event;
+
+  lull_capture_get_event (capture, ref, &event);
+  return lull_capture_get_name (capture, event.name).text;
+}
+
+static gboolean
+has_notice (const LullCapture *capture, LullNoticeKind kind)
+{
+  for (guint i = 0; i < capture->n_notices; i++)
+    if (capture->notices[i].kind == kind)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+test_links_stay_in_their_process (void)
+{
+  LullScene *scene = lull_scene_new ();
+  g_autoptr (LullCapture) capture = NULL;
+  g_autoptr (GArray) work = NULL;
+  g_autoptr (GArray) ranges = NULL;
+  const LullTrack *calls;
+
+  lull_scene_launch (scene, 10, 7, "first", 20, 30);
+  *scene = (LullScene){ scene->builder, scene->batch, .gpu = 1, .process = 2, .thread = 5 };
+  lull_scene_add (scene, LULL_TRACK_RANGES, LULL_EVENT_RANGE, "inner", LULL_ROLE_NONE, 5, 50);
+  lull_scene_add (scene, LULL_TRACK_RANGES, LULL_EVENT_RANGE, "outer", LULL_ROLE_NONE, 0, 90);
+  lull_scene_launch (scene, 11, 7, "second", 21, 31);
+  capture = lull_scene_finish (scene);
+
+  calls = find_track (capture, "Thread 5");
+  work = lull_find_launched (capture, (LullEventRef){ calls->id });
+  g_assert_cmpuint (work->len, ==, 1);
+  g_assert_cmpstr (name_of (capture, g_array_index (work, LullEventRef, 0)), ==, "second");
+  g_assert_cmpuint (lull_find_launch (capture, (LullEventRef){ find_track (capture, "GPU 1 / Stream 7")->id }).track,
+                    ==, calls->id);
+
+  ranges = lull_find_enclosing (capture, calls->thread, (LullSpan){ 11000, 16000 });
+  g_assert_cmpuint (ranges->len, ==, 2);
+  g_assert_cmpstr (name_of (capture, g_array_index (ranges, LullEventRef, 1)), ==, "inner");
+}
+
+static void
+test_odd_events (void)
+{
+  LullScene *scene = lull_scene_new ();
+  LullTrackId ranges =
+      lull_batch_track (scene->batch, &(LullTrackKey){ LULL_TRACK_RANGES, LULL_NO_NAME, LULL_NO_ID, 1, 1 });
+  g_autoptr (LullCapture) capture = NULL;
+
+  lull_scene_call (scene, "bad\x1b[2J\xff", LULL_ROLE_LAUNCH, 0, 100);
+  lull_scene_call (scene, "backwards", LULL_ROLE_NONE, 50, 40);
+  lull_scene_call (scene, "absurd", LULL_ROLE_NONE, 0, G_GINT64_CONSTANT (1700000000000000));
+  lull_batch_add (scene->batch, ranges,
+                  &(LullEvent){ .start_ns = 5, .kind = LULL_EVENT_RANGE, .flags = LULL_EVENT_UNFINISHED });
+  capture = lull_scene_finish (scene);
+
+  g_assert_cmpuint (capture->skipped, ==, 2);
+  g_assert_cmpint (capture->span.end_ns, ==, 100 * LULL_US);
+  g_assert_cmpint (find_track (capture, "Thread 1 / Ranges")->span.end_ns, ==, 100 * LULL_US);
+  g_assert_cmpstr (name_of (capture, (LullEventRef){ find_track (capture, "Thread 1")->id }), ==,
+                   "bad [2J\xef\xbf\xbd");
+  g_assert_true (has_notice (capture, LULL_NOTICE_NO_GPU_RECORDS));
+}
+
+static LullScene *
+make_rank (const char *rank, gint64 to_utc_us, gint64 skew_us, const char *uuid)
+{
+  LullScene *scene = lull_scene_new ();
+
+  lull_builder_set_fact (scene->builder, LULL_FACT_RANK, rank, LULL_PRIVACY_VENDOR);
+  lull_builder_set_clock (scene->builder, (LullClock){ LULL_CLOCK_UTC, .to_utc_ns = to_utc_us * LULL_US });
+  lull_builder_set_gpu (scene->builder, 0, &(LullGpuFacts){ .uuid = uuid });
+  for (gint64 i = 1; i <= 10; i++)
+    {
+      gint64 end_us = i * i * 1000 + skew_us - to_utc_us;
+
+      lull_scene_kernel (scene, 7, "allreduce", LULL_ROLE_COLLECTIVE, end_us - 500, end_us);
+    }
+  return scene;
+}
+
+static void
+test_ranks_sort_and_lose_their_skew (void)
+{
+  LullScene *scenes[] = { make_rank ("10", 777, 3000, NULL), make_rank ("9", 5000000, 0, NULL) };
+  g_autoptr (LullCapture) capture = lull_scene_join (scenes, 2, LULL_ALIGN_CLOCKS);
+
+  g_assert_cmpstr (lull_source_get_fact (&capture->sources[0], LULL_FACT_RANK), ==, "9");
+  g_assert_cmpint (capture->sources[1].skew_ns, ==, -3000 * LULL_US);
+  g_assert_cmpint (capture->span.start_ns, ==, 0);
+  g_assert_cmpint (find_track (capture, "Rank 9 · GPU 0")->span.end_ns, ==,
+                   find_track (capture, "Rank 10 · GPU 0")->span.end_ns);
+}
+
+static LullCapture *
+join_on_one_gpu (LullAlignment alignment)
+{
+  LullScene *scenes[] = { lull_scene_new (), lull_scene_new () };
+
+  for (gint64 i = 0; i < 2; i++)
+    {
+      lull_builder_set_gpu (scenes[i]->builder, i, &(LullGpuFacts){ .uuid = "same" });
+      scenes[i]->gpu = i;
+      lull_scene_kernel (scenes[i], 7, "work", LULL_ROLE_NONE, 1000 * i, 1000 * i + 100);
+    }
+  return lull_scene_join (scenes, 2, alignment);
+}
+
+static void
+test_files_apart_in_time (void)
+{
+  g_autoptr (LullCapture) by_clock = join_on_one_gpu (LULL_ALIGN_CLOCKS);
+  g_autoptr (LullCapture) by_start = join_on_one_gpu (LULL_ALIGN_STARTS);
+
+  g_assert_true (has_notice (by_clock, LULL_NOTICE_NO_OVERLAP));
+  g_assert_cmpuint (by_clock->n_gpus, ==, 1);
+  g_assert_cmpint (lull_lane_summarize (by_clock->gpus[0].busy->lanes, LULL_SPAN_ALL).total, ==, 200 * LULL_US);
+
+  g_assert_false (has_notice (by_start, LULL_NOTICE_NO_OVERLAP));
+  g_assert_cmpuint (by_start->n_gpus, ==, 2);
+  g_assert_cmpint (by_start->span.end_ns, ==, 100 * LULL_US);
+}
+
+static void
+test_short_names (void)
+{
+  static const char *const cases[][2] = {
+    { "void vision::conv<short, 64>(short const*, int)", "vision::conv" },
+    { "void at::native::(anonymous namespace)::cat<float, f(int)>(float*)", "at::native::cat" },
+    { "std::enable_if<true, void>::type internal::gemv<int>(int)", "internal::gemv" },
+    { "render(float*, int)", "render" },
+    { "Memcpy HtoD (pageable)", "Memcpy HtoD (pageable)" },
+    { "train.py(12): <module>", "train.py(12): <module>" },
+    { "<built-in method add of Tensor>", "<built-in method add of Tensor>" },
+    { "aten::add", "aten::add" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *actual = lull_shorten_name (cases[i][0]);
+
+      g_assert_cmpstr (actual, ==, cases[i][1]);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  lull_test_init (&argc, &argv);
+  g_test_add_func ("/capture/links-stay-in-their-process", test_links_stay_in_their_process);
+  g_test_add_func ("/capture/odd-events", test_odd_events);
+  g_test_add_func ("/capture/ranks-sort-and-lose-their-skew", test_ranks_sort_and_lose_their_skew);
+  g_test_add_func ("/capture/files-apart-in-time", test_files_apart_in_time);
+  g_test_add_func ("/capture/short-names", test_short_names);
+  return g_test_run ();
+}
