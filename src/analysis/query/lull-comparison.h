@@ -40,7 +40,11 @@ typedef struct
   /* What --fail-above tests, as a fraction: the growth of step_ns, or else of run_ns. Negative when it got faster. */
   double growth;
 
-  gint64 real_gain_ns;      /* run_ns before minus after */
+  /* How many steps the second capture holds for each of the first's, or 1. Its totals are divided by this before they
+   * are weighed against the first's; the figures stored here are not. */
+  double scale;
+
+  gint64 real_gain_ns;      /* run_ns before minus after, for as many steps as before */
   gint64 predicted_gain_ns; /* what the first analysis promised for the leading cause; or LULL_NO_GAIN */
 
   LullCauseChange *causes; /* significant changes first, those that explain the result leading; start-up last */
@@ -56,6 +60,13 @@ void lull_comparison_free (LullComparison *self);
 
 /* Returns: (transfer full): translated sentences on the whole. They hold no text from the captures. */
 char *lull_comparison_dup_verdict (const LullComparison *self);
+
+/* By how much a total fell, for as many steps as before. */
+static inline double
+lull_comparison_get_saving (const LullComparison *self, gint64 before_ns, gint64 after_ns)
+{
+  return (double) before_ns - (double) after_ns / self->scale;
+}
 
 /* The side whose capture can name the change. */
 static inline LullSide

@@ -11,10 +11,11 @@ typedef struct
 {
   const char *text; /* found anywhere in a name, whatever its case; NULL or empty for any name */
   gboolean is_regex;
-  gboolean is_whole;      /* the text is the whole name, to the letter */
-  gint64 min_duration_ns; /* 0 for any */
-  gint64 max_duration_ns; /* inclusive; 0 for any */
-  LullKindSet kinds;      /* 0 for all that have a name on the timeline */
+  gboolean is_whole;          /* the text is the whole name, to the letter */
+  gint64 min_duration_ns;     /* 0 for any */
+  gint64 max_duration_ns;     /* inclusive; 0 for any */
+  LullKindSet kinds;          /* 0 for all that have a name on the timeline */
+  gboolean skips_projections; /* leaves out ranges projected onto streams, as statistics do */
 } LullQuery;
 
 /* A query applied to one capture's names. Immutable: any thread that holds a reference may use it. */
@@ -28,6 +29,7 @@ typedef struct
   LullKindSet kinds;
   gint64 min_duration_ns;
   gint64 max_duration_ns;
+  gboolean skips_projections;
 } LullSearch;
 
 /* Reads every name, and no event. Fails with LULL_ERROR_USAGE for a bad regular expression. */

@@ -1,0 +1,13 @@
+analysis_sources += files(
+  'lull-comparison-words.c',
+  'lull-comparison.c',
+  'lull-event-list.c',
+  'lull-flame.c',
+  'lull-group.c',
+  'lull-histogram.c',
+  'lull-hits.c',
+  'lull-search.c',
+  'lull-stats.c',
+  'lull-tally.c',
+  'lull-walk.c',
+)
