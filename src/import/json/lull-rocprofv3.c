@@ -80,19 +80,25 @@ parse (LullJsonCursor *cursor, gpointer record)
   Record *self = record;
   LullJsonValue key, value;
 
-  *self = (Record){ .kind = LULL_NO_ID, .start_ns = LULL_NO_ID };
+  *self = (Record){ .kind = LULL_NO_ID, .start_ns = LULL_NO_ID, .stream = LULL_NO_ID };
   while (lull_json_next_member (cursor, &key, &value))
     note_member (self, key, value);
   return self->kind != LULL_NO_ID && self->start_ns != LULL_NO_ID ? LULL_JSON_RECORD : LULL_JSON_FOREIGN;
 }
 
-/* Without HIP tracing every stream is 0, and only the queues tell concurrent kernels apart. */
+/* Older versions record no streams, only queues. */
+static gint64
+get_stream (const Record *record)
+{
+  return record->stream != LULL_NO_ID ? record->stream : record->queue;
+}
+
 static void
 place_kernel (Reader *self, const Record *record, LullTrackKey *key, LullEvent *event)
 {
   key->kind = LULL_TRACK_STREAM;
   key->gpu = MAX (lull_roc_tables_get_gpu (self->tables, record->agent), 0);
-  key->id = record->stream;
+  key->id = get_stream (record);
   event->kind = LULL_EVENT_KERNEL;
   event->name = lull_roc_tables_get_kernel (self->tables, record->kernel);
 }
@@ -111,7 +117,7 @@ place_copy (Reader *self, const Record *record, LullTrackKey *key, LullEvent *ev
     event->direction = from == to ? LULL_DIRECTION_ON_DEVICE : LULL_DIRECTION_PEER;
   key->kind = LULL_TRACK_STREAM;
   key->gpu = from != LULL_NO_ID ? from : MAX (to, 0);
-  key->id = record->stream;
+  key->id = get_stream (record);
   event->kind = LULL_EVENT_COPY;
   event->value = MAX (record->bytes, 0);
   event->name = lull_vocabulary_intern_copy (self->builder, event->direction, LULL_MEMORY_UNKNOWN);
