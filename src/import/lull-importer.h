@@ -3,6 +3,9 @@
 #include "model/lull-builder.h"
 #include "model/lull-capture.h"
 
+/* The fact that places a kernel log without a time zone: the recording machine's, in seconds east of UTC. */
+#define LULL_FACT_UTC_OFFSET "utc-offset"
+
 /* One family of formats. It only ever sees a plain, seekable file: containers are unpacked first. */
 typedef struct
 {
@@ -19,6 +22,8 @@ typedef struct
   gpointer (*open_reader) (const char *path, const char *format);
   LullDetailsFunc read_details;
   GDestroyNotify free_reader;
+
+  gboolean reads_beginnings; /* the first part of a file is worth showing while the rest is unpacked */
 } LullImporter;
 
 extern const LullImporter lull_sqlite_importer;

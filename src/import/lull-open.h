@@ -19,3 +19,6 @@ typedef struct
 
 /* Opens the files as one capture, through the cache. Blocks. */
 LullCapture *lull_open (const LullOpenOptions *options, GCancellable *cancellable, GError **error);
+
+/* Whether @path is a kernel log, plain or compressed, that could join an open capture. Reads its first bytes. */
+gboolean lull_is_kernel_log (const char *path);

@@ -1,0 +1,150 @@
+#include "import/lull-archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define BLOCK_BYTES (128 << 10)
+
+struct _LullArchive
+{
+  struct archive *archive;
+  gboolean is_open;
+  gboolean is_damaged;
+
+  /* libarchive checks no gzip checksum and drops the last block before a cut, so zlib reads that layer. */
+  gzFile gzip;
+  guint8 block[BLOCK_BYTES];
+};
+
+static la_ssize_t
+read_gzip (struct archive *archive, void *data, const void **block)
+{
+  LullArchive *self = data;
+  z_off_t before = gztell (self->gzip);
+  int status;
+
+  /* After an error the result is -1, although the block was filled up to there. */
+  gzread (self->gzip, self->block, sizeof self->block);
+  gzerror (self->gzip, &status);
+  self->is_damaged |= status != Z_OK;
+  *block = self->block;
+  return CLAMP (gztell (self->gzip) - before, 0, BLOCK_BYTES);
+}
+
+static void
+enable_formats (struct archive *archive)
+{
+  archive_read_support_filter_gzip (archive);
+  archive_read_support_filter_zstd (archive);
+  archive_read_support_filter_xz (archive);
+  archive_read_support_filter_bzip2 (archive);
+  archive_read_support_filter_lz4 (archive);
+  archive_read_support_format_tar (archive);
+  archive_read_support_format_zip (archive);
+  archive_read_support_format_7zip (archive);
+  archive_read_support_format_raw (archive);
+  archive_read_support_format_empty (archive);
+}
+
+LullArchive *
+lull_archive_new (int fd)
+{
+  LullArchive *self = g_new0 (LullArchive, 1);
+  guint8 magic[2] = { 0 };
+
+  self->archive = archive_read_new ();
+  enable_formats (self->archive);
+  lseek (fd, 0, SEEK_SET);
+
+  if (pread (fd, magic, sizeof magic, 0) == sizeof magic && magic[0] == 0x1f && magic[1] == 0x8b)
+    self->gzip = gzdopen (fcntl (fd, F_DUPFD_CLOEXEC, 0), "rb");
+  if (self->gzip != NULL)
+    self->is_open = gzbuffer (self->gzip, BLOCK_BYTES / 4) == 0
+                    && archive_read_open (self->archive, self, NULL, read_gzip, NULL) == ARCHIVE_OK;
+  else
+    self->is_open = archive_read_open_fd (self->archive, fd, BLOCK_BYTES) == ARCHIVE_OK;
+
+  self->is_damaged |= !self->is_open;
+  return self;
+}
+
+void
+lull_archive_free (LullArchive *self)
+{
+  archive_read_free (self->archive);
+  if (self->gzip != NULL)
+    gzclose (self->gzip);
+  g_free (self);
+}
+
+static const char *
+get_name (LullArchive *self, struct archive_entry *entry)
+{
+  const char *name;
+
+  if (archive_format (self->archive) == ARCHIVE_FORMAT_RAW)
+    return "";
+  if ((name = archive_entry_pathname_utf8 (entry)) == NULL && (name = archive_entry_pathname (entry)) == NULL)
+    return "?";
+  return name;
+}
+
+gboolean
+lull_archive_next (LullArchive *self, LullArchiveMember *member)
+{
+  while (self->is_open)
+    {
+      struct archive_entry *entry;
+      int status = archive_read_next_header (self->archive, &entry);
+
+      if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+        {
+          self->is_damaged |= status != ARCHIVE_EOF;
+          self->is_open = FALSE;
+        }
+      else if (archive_entry_filetype (entry) == AE_IFREG && archive_entry_hardlink (entry) == NULL)
+        {
+          *member = (LullArchiveMember){
+            .name = get_name (self, entry),
+            .modified = archive_entry_mtime (entry),
+            .is_encrypted = archive_entry_is_encrypted (entry),
+          };
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+gsize
+lull_archive_read (LullArchive *self, guint8 *buffer, gsize size)
+{
+  gsize filled = 0;
+
+  /* An error loses what the same call had already copied, hence the small pieces. */
+  while (filled < size)
+    {
+      la_ssize_t count = archive_read_data (self->archive, buffer + filled, MIN (size - filled, 4096));
+
+      self->is_damaged |= count < 0;
+      if (count <= 0)
+        break;
+      filled += count;
+    }
+  return filled;
+}
+
+gboolean
+lull_archive_is_solid (const LullArchive *self)
+{
+  return self->gzip != NULL || archive_filter_count (self->archive) > 1
+         || archive_format (self->archive) == ARCHIVE_FORMAT_7ZIP;
+}
+
+gboolean
+lull_archive_is_damaged (const LullArchive *self)
+{
+  return self->is_damaged;
+}
