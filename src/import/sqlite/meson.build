@@ -1,0 +1,21 @@
+import_sources += files(
+  'lull-cupti.c',
+  'lull-database.c',
+  'lull-edges.c',
+  'lull-fields.c',
+  'lull-memo.c',
+  'lull-reading.c',
+  'lull-row-details.c',
+  'lull-rows.c',
+  'lull-scan.c',
+  'lull-slabs.c',
+  'lull-sqlite.c',
+  'nsys/lull-nsys.c',
+  'nsys/lull-nsys-facts.c',
+  'nsys/lull-nsys-fields.c',
+  'nsys/lull-nsys-gpu.c',
+  'nsys/lull-nsys-host.c',
+  'nsys/lull-nsys-system.c',
+  'nsys/lull-nsys-target.c',
+)
+import_deps += dependency('sqlite3', version: '>= 3.31', include_type: 'system')

@@ -168,6 +168,18 @@ lull_path_get_name (const char *path)
   return name;
 }
 
+char *
+lull_command_dup_program (const char *command)
+{
+  /* Paths on Windows often hold spaces. */
+  const char *extension = strcasestr (command, ".exe");
+  g_autofree char *path =
+      g_strndup (command, extension != NULL && strchr (command, '\\') != NULL ? (gsize) (extension + 4 - command)
+                                                                              : strcspn (command, " "));
+
+  return g_strdup (lull_path_get_name (path));
+}
+
 static LullName
 classify_module (const char *path)
 {

@@ -23,3 +23,6 @@ LullNameId lull_vocabulary_intern_frame (LullBuilder *builder, const char *symbo
 
 /* The end of @path, after the last slash or backslash. */
 const char *lull_path_get_name (const char *path);
+
+/* Returns: (transfer full): the program that a command line runs, without its folder or arguments. */
+char *lull_command_dup_program (const char *command);

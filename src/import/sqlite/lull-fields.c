@@ -1,0 +1,37 @@
+#include "import/sqlite/lull-row-details.h"
+
+#include <glib/gi18n-lib.h>
+
+const LullFieldFormat lull_common_fields[] = {
+  { "correlationId", N_ ("Correlation ID"), LULL_FIELD_ID },
+  { "runtimeCorrelationId", N_ ("Correlation ID of the runtime"), LULL_FIELD_ID },
+  { "returnValue", N_ ("Return value") },
+  { "value", N_ ("Value") },
+  { "deviceId", N_ ("CUDA device") },
+  { "contextId", N_ ("Context") },
+  { "greenContextId", N_ ("Green context"), LULL_FIELD_ID },
+  { "srcDeviceId", N_ ("Source device") },
+  { "dstDeviceId", N_ ("Destination device") },
+  { "srcContextId", N_ ("Source context"), LULL_FIELD_ID },
+  { "dstContextId", N_ ("Destination context"), LULL_FIELD_ID },
+  { "address virtualAddress", N_ ("Address"), LULL_FIELD_HEX },
+  { "src src_address", N_ ("Source address"), LULL_FIELD_HEX },
+  { "dst dst_address", N_ ("Destination address"), LULL_FIELD_HEX },
+  { "copyCount", N_ ("Copies in the batch"), LULL_FIELD_ID },
+  { "gridId", N_ ("Grid ID") },
+  { "graphId", N_ ("Graph"), LULL_FIELD_ID },
+  { "graphExecId", N_ ("Executable graph"), LULL_FIELD_ID },
+  { "graphNodeId", N_ ("Graph node"), LULL_FIELD_ID },
+  { "staticSharedMemory", N_ ("Static shared memory (bytes)") },
+  { "dynamicSharedMemory", N_ ("Dynamic shared memory (bytes)") },
+  { "sharedMemoryExecuted", N_ ("Shared memory set aside (bytes)") },
+  { "sharedMemoryLimitConfig shmemLimitConfig", N_ ("Shared memory limit"), LULL_FIELD_CHOICE, "Default|Opt-in" },
+  { "localMemoryPerThread private_segment_size scr", N_ ("Local memory per thread (bytes)") },
+  { "localMemoryTotal", N_ ("Local memory in all (bytes)") },
+  { "clusterX", N_ ("Cluster size X"), LULL_FIELD_ID },
+  { "clusterY", N_ ("Cluster size Y"), LULL_FIELD_ID },
+  { "clusterZ", N_ ("Cluster size Z"), LULL_FIELD_ID },
+  { "queueId queue_id queue-id", N_ ("Hardware queue") },
+  { "dispatch_id queue-index", N_ ("Dispatch") },
+  { 0 },
+};

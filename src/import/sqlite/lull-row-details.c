@@ -1,0 +1,109 @@
+#include "import/sqlite/lull-row-details.h"
+
+#include "import/vocabulary/lull-words.h"
+
+void
+lull_details_add_text (LullDetails *details, const char *label, const char *text, LullPrivacy privacy)
+{
+  if (*text != '\0')
+    lull_details_add (details, (LullName){ label, LULL_PRIVACY_VENDOR }, (LullName){ text, privacy });
+}
+
+void
+lull_details_set_launch (LullDetails *details, LullRow row)
+{
+  for (guint i = 0; i < 3; i++)
+    {
+      details->grid[i] = lull_int (row, i);
+      details->block[i] = lull_int (row, 3 + i);
+    }
+  details->registers_per_thread = lull_int (row, 6);
+  details->shared_bytes = (guint32) lull_int (row, 7) + (guint32) lull_int (row, 8);
+}
+
+static char *
+dup_choice (const char *choices, LullRow value)
+{
+  g_auto (GStrv) names = g_strsplit (choices, "|", -1);
+  gint64 number = lull_int (value, 0);
+
+  return g_strdup (number >= 0 && number < g_strv_length (names) ? names[number] : lull_text (value, 0));
+}
+
+static void
+add_field (LullDatabase *database, const LullSchema *schema, const LullFieldFormat *format, LullRow value,
+           LullDetails *details)
+{
+  LullPrivacy privacy = sqlite3_value_type (*value) == SQLITE_TEXT ? LULL_PRIVACY_USER : LULL_PRIVACY_VENDOR;
+  gint64 number = lull_int (value, 0);
+  g_autofree char *text = NULL;
+
+  switch (format->kind)
+    {
+    case LULL_FIELD_ID:
+      if (number == 0 || number == -1 || number == G_MAXUINT32)
+        return;
+      break;
+    case LULL_FIELD_HEX:
+      if (privacy == LULL_PRIVACY_VENDOR)
+        text = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", (guint64) number);
+      break;
+    case LULL_FIELD_CHOICE:
+      text = dup_choice (format->choices, value);
+      break;
+    case LULL_FIELD_STRING:
+    case LULL_FIELD_PATH:
+      text = g_strdup (lull_text_find (database, schema->strings, number));
+      privacy = format->kind == LULL_FIELD_PATH ? LULL_PRIVACY_PRIVATE : LULL_PRIVACY_USER;
+      break;
+    case LULL_FIELD_TEXT:
+      privacy = LULL_PRIVACY_USER;
+      break;
+    case LULL_FIELD_NUMBER:
+      break;
+    }
+  lull_details_add_text (details, format->label, text != NULL ? text : lull_text (value, 0), privacy);
+}
+
+static const LullFieldFormat *
+find_format (const LullFieldFormat *formats, const char *column)
+{
+  for (; formats->columns != NULL; formats++)
+    if (lull_words_match (formats->columns, column))
+      return formats;
+  return NULL;
+}
+
+static void
+add_column (LullDatabase *database, const LullSchema *schema, const char *column, LullRow value, LullDetails *details)
+{
+  int type = sqlite3_value_type (*value);
+
+  if (type == SQLITE_NULL || type == SQLITE_BLOB || lull_words_match (schema->hidden_columns, column))
+    return;
+
+  const LullFieldFormat *format = find_format (schema->fields, column);
+
+  if (format == NULL)
+    format = find_format (lull_common_fields, column);
+  if (format != NULL)
+    add_field (database, schema, format, value, details);
+  else if (*lull_text (value, 0) != '\0')
+    lull_details_add (
+        details, (LullName){ column, LULL_PRIVACY_USER },
+        (LullName){ lull_text (value, 0), type == SQLITE_TEXT ? LULL_PRIVACY_USER : LULL_PRIVACY_VENDOR });
+}
+
+void
+lull_describe_row (LullDatabase *database, const LullSchema *schema, const LullTable *table, gint64 rowid,
+                   LullDetails *details)
+{
+  const GPtrArray *columns = lull_database_get_columns (database, table->name);
+  LullRow row = lull_row_get (database, table->name, NULL, rowid);
+
+  for (guint i = 0; row != NULL && i < columns->len; i++)
+    add_column (database, schema, columns->pdata[i], row + i, details);
+
+  if (table->describe != NULL)
+    table->describe (database, table->name, rowid, details);
+}

@@ -1,0 +1,318 @@
+/* Rows of what ran on a thread. */
+
+#include "import/sqlite/nsys/lull-nsys.h"
+#include "import/vocabulary/lull-vocabulary.h"
+
+/* Rows of all processes may share a correlation id. */
+#define MAX_NAMESAKES 512
+#define MAX_FRAMES 4096
+
+#define CLASS_BACKTRACE 67
+
+enum
+{
+  START,
+  END,
+  THREAD,
+  NAME,
+  CLASS,
+  MORE,
+};
+
+enum
+{
+  NVTX_TEXT = NAME + 1,
+  NVTX_TYPE,
+  NVTX_DOMAIN,
+  NVTX_END_THREAD,
+};
+
+typedef enum
+{
+  NVTX_MARK = 34,
+  NVTX_THREAD_NAME = 39,
+  NVTX_PUSH_POP = 59,
+  NVTX_START_END = 60,
+  NVTX_FILE_MARK = 65,
+  NVTX_FILE_PUSH_POP = 70,
+  NVTX_FILE_START_END = 71,
+} NvtxType;
+
+static const LullQuery sample_frames = { "SAMPLING_CALLCHAINS", "id", "stackDepth symbol module" };
+
+/* A call or range may still have been going on when the capture ended. */
+static inline gboolean
+begin_event (LullScan *scan, LullEventKind kind, LullRow row, LullEvent *event)
+{
+  if (!lull_scan_begin_event (scan, kind, row, event))
+    return FALSE;
+  if (G_UNLIKELY (event->end_ns == 0) && lull_is_null (row, END))
+    {
+      event->end_ns = event->start_ns;
+      event->flags = LULL_EVENT_UNFINISHED;
+    }
+  return TRUE;
+}
+
+/* With CUDA backtraces, a call has a second row for its stack. Returns whether the current row stands for the call. */
+static gboolean
+merge_backtrace (LullScan *scan, LullRow row, LullEvent *event)
+{
+  static const LullQuery namesakes = { LULL_CUPTI "RUNTIME", "correlationId",
+                                       "globalTid eventClass callchainId _rowid_" };
+  LullRows *rows = lull_rows_seek (scan->database, &namesakes, (gint64) event->link);
+  LullRow other;
+
+  for (guint i = 0; i < MAX_NAMESAKES && (other = lull_rows_next (rows)) != NULL; i++)
+    {
+      if (lull_int (other, 0) != lull_int (row, THREAD))
+        continue;
+      if (lull_int (row, CLASS) == CLASS_BACKTRACE && lull_int (other, 1) != CLASS_BACKTRACE)
+        return FALSE;
+      if (!lull_is_null (other, 2))
+        {
+          event->flags |= LULL_EVENT_HAS_STACK;
+          event->detail = lull_part_make_detail (&scan->part, scan->table_index, lull_int (other, 3));
+        }
+    }
+  return TRUE;
+}
+
+void
+lull_nsys_read_call (LullScan *scan, LullRow row)
+{
+  LullEvent event;
+
+  if (!begin_event (scan, LULL_EVENT_CALL, row, &event))
+    return;
+  event.link = lull_int (row, MORE);
+  if (G_UNLIKELY (lull_nsys_has_call_stacks (scan) || lull_int (row, CLASS) == CLASS_BACKTRACE) && event.link != 0
+      && !merge_backtrace (scan, row, &event))
+    return;
+  event.name = lull_scan_name (scan, LULL_EVENT_CALL, lull_int (row, NAME));
+  event.flags |= lull_cupti_result_flags (lull_int (row, MORE + 1));
+  lull_scan_add_call (scan, lull_nsys_thread_track (scan, LULL_TRACK_CALLS, LULL_NO_NAME, lull_int (row, THREAD)),
+                      &event);
+}
+
+static void
+add (LullScan *scan, LullTrackKind kind, LullNameId title, guint64 global_tid, const LullEvent *event)
+{
+  lull_batch_add (scan->batch, lull_nsys_thread_track (scan, kind, title, global_tid), event);
+}
+
+static LullNameId
+name_nvtx (LullScan *scan, LullRow row)
+{
+  if (lull_is_null (row, NAME))
+    return lull_scan_name_text (scan, LULL_EVENT_RANGE, lull_text (row, NVTX_TEXT));
+  return lull_scan_name (scan, LULL_EVENT_RANGE, lull_int (row, NAME));
+}
+
+static void
+add_nvtx (LullScan *scan, LullRow row, LullEvent *event)
+{
+  guint64 thread = lull_int (row, THREAD);
+  guint64 end_thread = lull_int (row, NVTX_END_THREAD);
+  gint64 domain = lull_int (row, NVTX_DOMAIN);
+  LullNameId title = domain != 0 ? lull_nsys_name_domain (scan, lull_nsys_global_pid (thread), domain) : LULL_NO_NAME;
+
+  /* Older versions record MPI calls as ranges. */
+  gboolean is_call = domain != 0 && event->kind == LULL_EVENT_RANGE && title == lull_scan_name_constant (scan, "MPI");
+
+  event->name = name_nvtx (scan, row);
+  add (scan, is_call ? LULL_TRACK_LIBRARY : LULL_TRACK_RANGES, title,
+       end_thread != 0 && end_thread != thread ? lull_nsys_global_pid (thread) : thread, event);
+}
+
+void
+lull_nsys_read_nvtx (LullScan *scan, LullRow row)
+{
+  LullEvent event;
+
+  switch (lull_int (row, NVTX_TYPE))
+    {
+    case NVTX_PUSH_POP:
+    case NVTX_START_END:
+    case NVTX_FILE_PUSH_POP:
+    case NVTX_FILE_START_END:
+      if (begin_event (scan, LULL_EVENT_RANGE, row, &event))
+        add_nvtx (scan, row, &event);
+      break;
+    case NVTX_MARK:
+    case NVTX_FILE_MARK:
+      if (lull_scan_make_event (scan, LULL_EVENT_MARK, lull_int (row, START), lull_int (row, START), &event))
+        add_nvtx (scan, row, &event);
+      break;
+    case NVTX_THREAD_NAME:
+      lull_nsys_rename_thread (scan, lull_int (row, THREAD), lull_int (row, START), name_nvtx (scan, row));
+      break;
+    default:
+      break;
+    }
+}
+
+/* Rows of these classes only say that the tracing of a library began or ended. */
+static gboolean
+is_bookend (LullRow row)
+{
+  static const guint8 classes[] = { 8, 9, 31, 32, 33, 34, 35, 36, 39, 40, 43, 44, 55, 56, 84, 85, 87, 88, 90, 91 };
+
+  return memchr (classes, (guint8) lull_int (row, CLASS), sizeof classes) != NULL;
+}
+
+void
+lull_nsys_read_os_call (LullScan *scan, LullRow row)
+{
+  LullEvent event;
+
+  if (is_bookend (row) || !begin_event (scan, LULL_EVENT_OS_CALL, row, &event))
+    return;
+  event.name = lull_scan_name (scan, LULL_EVENT_OS_CALL, lull_int (row, NAME));
+  if (!lull_is_null (row, MORE))
+    event.flags |= LULL_EVENT_HAS_STACK;
+  add (scan, LULL_TRACK_OS, LULL_NO_NAME, lull_int (row, THREAD), &event);
+}
+
+static void
+add_to_library (LullScan *scan, LullRow row, LullEventKind kind_of_name)
+{
+  LullEvent event;
+
+  if (is_bookend (row) || !begin_event (scan, LULL_EVENT_RANGE, row, &event))
+    return;
+
+  LullNameId title = lull_scan_name_constant (scan, scan->table->title);
+
+  event.name = lull_is_null (row, NAME) ? title : lull_scan_name (scan, kind_of_name, lull_int (row, NAME));
+  add (scan, LULL_TRACK_LIBRARY, title, lull_int (row, THREAD), &event);
+}
+
+void
+lull_nsys_read_library_call (LullScan *scan, LullRow row)
+{
+  add_to_library (scan, row, LULL_EVENT_CALL);
+}
+
+void
+lull_nsys_read_library_range (LullScan *scan, LullRow row)
+{
+  add_to_library (scan, row, LULL_EVENT_RANGE);
+}
+
+void
+lull_nsys_read_overhead (LullScan *scan, LullRow row)
+{
+  LullEvent event;
+
+  if (!begin_event (scan, LULL_EVENT_OVERHEAD, row, &event))
+    return;
+  event.name = lull_scan_name (scan, LULL_EVENT_OVERHEAD, lull_int (row, NAME));
+  event.link = lull_int (row, MORE);
+  add (scan, LULL_TRACK_OVERHEAD, LULL_NO_NAME, lull_int (row, THREAD), &event);
+}
+
+/* @key holds the ids of the symbol and of the module. */
+static LullNameId
+name_frame (LullScan *scan, gint64 key)
+{
+  g_autofree char *symbol = g_strdup (lull_text_find (scan->database, &lull_nsys_strings, (guint32) (key >> 32)));
+
+  return lull_vocabulary_intern_frame (scan->builder, symbol,
+                                       lull_text_find (scan->database, &lull_nsys_strings, (guint32) key));
+}
+
+static LullRow
+find_innermost_frame (LullDatabase *database, gint64 sample)
+{
+  LullRows *frames = lull_rows_seek (database, &sample_frames, sample);
+  LullRow frame;
+
+  for (guint i = 0; i < MAX_FRAMES && (frame = lull_rows_next (frames)) != NULL; i++)
+    if (lull_int (frame, 0) == 0)
+      return frame;
+  return NULL;
+}
+
+void
+lull_nsys_read_sample (LullScan *scan, LullRow row)
+{
+  LullEvent event;
+
+  if (!lull_scan_make_event (scan, LULL_EVENT_SAMPLE, lull_int (row, 0), lull_int (row, 0), &event))
+    return;
+
+  LullRow frame = find_innermost_frame (scan->database, lull_int (row, 2));
+
+  if (frame == NULL)
+    event.name = lull_scan_name_constant (scan, "[unknown]");
+  else
+    {
+      event.flags = LULL_EVENT_HAS_STACK;
+      event.name = lull_scan_recall_name (
+          scan, name_frame, (gint64) ((guint64) lull_int (frame, 1) << 32 | (guint32) lull_int (frame, 2)));
+    }
+  add (scan, LULL_TRACK_SAMPLES, LULL_NO_NAME, lull_int (row, 1), &event);
+}
+
+typedef struct
+{
+  gint64 depth;
+  gint64 symbol;
+  gint64 module;
+} Frame;
+
+static int
+compare_frames (gconstpointer a, gconstpointer b)
+{
+  const Frame *first = a;
+  const Frame *second = b;
+
+  return (first->depth > second->depth) - (first->depth < second->depth);
+}
+
+/* @owner holds the id of the stack. */
+static void
+add_stack (LullDatabase *database, const LullQuery *query, LullRow owner, LullDetails *details)
+{
+  if (owner == NULL || lull_is_null (owner, 0))
+    return;
+
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (Frame));
+  LullRows *rows = lull_rows_seek (database, query, lull_int (owner, 0));
+  LullRow row;
+
+  while (frames->len < MAX_FRAMES && (row = lull_rows_next (rows)) != NULL)
+    g_array_append_vals (frames, (&(Frame){ lull_int (row, 0), lull_int (row, 1), lull_int (row, 2) }), 1);
+  g_array_sort (frames, compare_frames);
+
+  for (guint i = 0; i < frames->len; i++)
+    {
+      const Frame *frame = &g_array_index (frames, Frame, i);
+      g_autofree char *symbol = g_strdup (lull_text_find (database, &lull_nsys_strings, frame->symbol));
+
+      lull_vocabulary_add_frame (details, symbol, lull_text_find (database, &lull_nsys_strings, frame->module));
+    }
+}
+
+void
+lull_nsys_describe_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details)
+{
+  static const LullQuery frames = { "CUDA_CALLCHAINS", "id", "stackDepth symbol module" };
+
+  add_stack (database, &frames, lull_row_get (database, table, "callchainId", rowid), details);
+}
+
+void
+lull_nsys_describe_os_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details)
+{
+  static const LullQuery frames = { "OSRT_CALLCHAINS", "id", "stackDepth symbol module" };
+
+  add_stack (database, &frames, lull_row_get (database, table, "callchainId", rowid), details);
+}
+
+void
+lull_nsys_describe_sample (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details)
+{
+  add_stack (database, &sample_frames, lull_row_get (database, table, "id", rowid), details);
+}

@@ -1,0 +1,333 @@
+/* Who is who in the file: GPUs, streams, processes, threads and NVTX domains. */
+
+#include "import/sqlite/nsys/lull-nsys.h"
+#include "import/vocabulary/lull-vocabulary.h"
+
+#define MAX_GPUS 256
+#define NVTX_DOMAIN_CREATED 75
+
+/* The low byte of a key in a scan's tracks is a kind of track, or one of these. */
+enum
+{
+  KEY_GPU = LULL_N_TRACK_KINDS,
+  KEY_DOMAIN,
+};
+
+struct _LullNsysTarget
+{
+  gboolean has_call_stacks;
+  guint8 gpu_numbers[MAX_GPUS]; /* by the file's id */
+
+  GMutex lock;
+  GHashTable *introduced; /* global id → when the thread was last renamed */
+  GHashTable *domains;    /* "process domain" → name; read when the first is needed */
+};
+
+/* Users know a GPU by its CUDA ordinal. That serves wherever each GPU has one of its own. */
+static void
+number_gpus (LullNsysTarget *self, LullDatabase *database)
+{
+  g_autoptr (LullRows) rows = lull_rows_new (database, "TARGET_INFO_GPU", "id cuDevice");
+  gboolean is_taken[MAX_GPUS] = { FALSE };
+  guint8 ordinals[MAX_GPUS];
+  LullRow row;
+
+  for (guint i = 0; i < MAX_GPUS; i++)
+    self->gpu_numbers[i] = ordinals[i] = i;
+  while ((row = lull_rows_next (rows)) != NULL)
+    {
+      guint64 ordinal = lull_int (row, 1);
+
+      if (lull_is_null (row, 1) || ordinal >= MAX_GPUS || is_taken[ordinal])
+        return;
+      is_taken[ordinal] = TRUE;
+      ordinals[(guint8) lull_int (row, 0)] = ordinal;
+    }
+  memcpy (self->gpu_numbers, ordinals, sizeof ordinals);
+}
+
+static void
+set_gpus (const LullNsysTarget *self, LullDatabase *database, LullBuilder *builder, const char *table)
+{
+  g_autoptr (LullRows) rows =
+      lull_rows_new (database, table,
+                     "gpuId|id|deviceId name uuid totalMemory|globalMemorySize smCount|numMultiprocessors "
+                     "maxWarpsPerSm|maxWarpsPerMultiprocessor maxBlocksPerSm|maxBlocksPerMultiprocessor "
+                     "maxRegistersPerSm maxShmemPerSm asyncEngines|numMemcpyEngines");
+  LullRow row;
+
+  while ((row = lull_rows_next (rows)) != NULL)
+    {
+      LullGpuFacts facts = lull_cupti_read_gpu (row + 3);
+
+      facts.name = *lull_text (row, 1) != '\0' ? lull_text (row, 1) : NULL;
+      facts.uuid = *lull_text (row, 2) != '\0' ? lull_text (row, 2) : NULL;
+      if (facts.name != NULL)
+        lull_builder_set_gpu (builder, self->gpu_numbers[(guint8) lull_int (row, 0)], &facts);
+    }
+}
+
+/* From the first three columns of a table about streams. */
+static gint64
+get_stream_process (LullRow row)
+{
+  return (gint64) (guint8) lull_int (row, 0) << 32 | (gint64) (guint8) lull_int (row, 1) << 24
+         | (lull_int (row, 2) & LULL_NSYS_ID_MASK);
+}
+
+/* A table without flags lists null streams. */
+static void
+set_streams (LullDatabase *database, LullBuilder *builder, const char *table, gboolean has_flags)
+{
+  g_autoptr (LullRows) rows =
+      lull_rows_new (database, table, "hwId vmId processId nullStreamId|streamId contextId flag");
+  LullRow row;
+
+  while ((row = lull_rows_next (rows)) != NULL)
+    lull_builder_set_stream (builder, LULL_NO_ID, get_stream_process (row), lull_int (row, 3),
+                             has_flags ? lull_cupti_stream_kind (lull_int (row, 5)) : LULL_STREAM_LEGACY,
+                             lull_int (row, 4));
+}
+
+static void
+name_streams (LullDatabase *database, LullBuilder *builder)
+{
+  g_autoptr (LullRows) rows =
+      lull_rows_new (database, "TARGET_INFO_NVTX_CUDA_STREAM", "hwId vmId processId streamId name");
+  LullRow row;
+
+  while ((row = lull_rows_next (rows)) != NULL)
+    lull_builder_name_stream (builder, LULL_NO_ID, get_stream_process (row), lull_int (row, 3),
+                              lull_builder_intern (builder, (LullName){ lull_text (row, 4), LULL_PRIVACY_USER }));
+}
+
+LullNsysTarget *
+lull_nsys_target_new (LullDatabase *database, LullBuilder *builder)
+{
+  LullNsysTarget *self = g_new0 (LullNsysTarget, 1);
+
+  g_mutex_init (&self->lock);
+  self->introduced = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  self->has_call_stacks = lull_database_has_rows (database, "CUDA_CALLCHAINS");
+
+  number_gpus (self, database);
+  set_gpus (self, database, builder, "TARGET_INFO_CUDA_GPU");
+  set_gpus (self, database, builder, "TARGET_INFO_GPU");
+  set_streams (database, builder, "TARGET_INFO_CUDA_STREAM", TRUE);
+  set_streams (database, builder, "TARGET_INFO_CUDA_NULL_STREAM", FALSE);
+  set_streams (database, builder, "TARGET_INFO_CUDA_CONTEXT_INFO", FALSE);
+  name_streams (database, builder);
+  return self;
+}
+
+void
+lull_nsys_target_free (LullNsysTarget *self)
+{
+  g_clear_pointer (&self->domains, g_hash_table_unref);
+  g_hash_table_unref (self->introduced);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+gboolean
+lull_nsys_has_call_stacks (LullScan *scan)
+{
+  return ((const LullNsysTarget *) scan->state)->has_call_stacks;
+}
+
+gint64
+lull_nsys_gpu_of_id (LullScan *scan, gint64 id)
+{
+  return ((const LullNsysTarget *) scan->state)->gpu_numbers[(guint8) id];
+}
+
+/* Each process may see other GPUs, in another order. */
+static gint64
+find_gpu_of_ordinal (LullScan *scan, guint64 global_pid, guint16 ordinal)
+{
+  static const LullQuery devices = { "TARGET_INFO_CUDA_DEVICE", "pid", "cudaId gpuId" };
+  static const LullQuery gpus = { "TARGET_INFO_GPU", "cuDevice", "id" };
+  LullRows *rows = lull_rows_seek (scan->database, &devices, lull_nsys_process (global_pid) & LULL_NSYS_ID_MASK);
+  LullRow row;
+
+  while ((row = lull_rows_next (rows)) != NULL)
+    if (lull_int (row, 0) == ordinal && !lull_is_null (row, 1))
+      return lull_nsys_gpu_of_id (scan, lull_int (row, 1));
+
+  row = lull_row_find (scan->database, &gpus, ordinal);
+  return row != NULL ? lull_nsys_gpu_of_id (scan, lull_int (row, 0)) : ordinal;
+}
+
+gint64
+lull_nsys_gpu_of_ordinal (LullScan *scan, guint64 global_pid, gint64 ordinal)
+{
+  guint64 key = (guint64) (guint16) ordinal << 8 | KEY_GPU;
+  const LullMemoSlot *slot = lull_memo_find (&scan->tracks, global_pid, key);
+
+  if (slot->is_used)
+    return slot->value;
+  return lull_memo_add (&scan->tracks, global_pid, key, find_gpu_of_ordinal (scan, global_pid, ordinal));
+}
+
+/* Of several names, the one with the highest priority. */
+static const char *
+find_thread_name (LullDatabase *database, guint64 global_tid)
+{
+  static const LullQuery names = { "ThreadNames", "globalTid", "nameId priority" };
+  LullRows *rows = lull_rows_seek (database, &names, (gint64) global_tid);
+  gint64 best_priority = G_MININT64;
+  gint64 best = -1;
+  LullRow row;
+
+  while ((row = lull_rows_next (rows)) != NULL)
+    if (lull_int (row, 1) >= best_priority)
+      {
+        best = lull_int (row, 0);
+        best_priority = lull_int (row, 1);
+      }
+  return lull_text_find (database, &lull_nsys_strings, best);
+}
+
+char *
+lull_nsys_dup_process_name (LullDatabase *database, guint64 global_pid)
+{
+  static const LullQuery processes = { "PROCESSES", "globalPid", "name" };
+  const char *name = lull_text_find (database, &processes, (gint64) global_pid);
+
+  if (*name == '\0')
+    return g_strdup (find_thread_name (database, global_pid | (lull_nsys_process (global_pid) & LULL_NSYS_ID_MASK)));
+  return lull_command_dup_program (name);
+}
+
+typedef struct
+{
+  guint64 global_id;
+  gint64 renamed_ns;
+} Introduced;
+
+static void
+set_name (LullScan *scan, guint64 global_id)
+{
+  gint64 process = lull_nsys_process (global_id);
+  gint64 thread = (gint64) (global_id & LULL_NSYS_ID_MASK);
+  g_autofree char *text = thread == 0 ? lull_nsys_dup_process_name (scan->database, global_id)
+                                      : g_strdup (find_thread_name (scan->database, global_id));
+  LullNameId name = *text != '\0' ? lull_builder_intern (scan->builder, (LullName){ text }) : LULL_NO_NAME;
+
+  if (thread == 0)
+    lull_builder_set_process (scan->builder, process, process & LULL_NSYS_ID_MASK, name);
+  else
+    lull_builder_name_thread (scan->builder, process, thread, name);
+}
+
+/* Needs the lock. */
+static Introduced *
+introduce (LullScan *scan, guint64 global_id)
+{
+  LullNsysTarget *self = scan->state;
+  Introduced *known = g_hash_table_lookup (self->introduced, &global_id);
+
+  if (known == NULL)
+    {
+      known = g_new (Introduced, 1);
+      *known = (Introduced){ global_id, G_MININT64 };
+      g_hash_table_add (self->introduced, known);
+      set_name (scan, global_id);
+    }
+  return known;
+}
+
+void
+lull_nsys_introduce (LullScan *scan, guint64 global_id)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&((LullNsysTarget *) scan->state)->lock);
+
+  introduce (scan, lull_nsys_global_pid (global_id));
+  introduce (scan, global_id);
+}
+
+gboolean
+lull_nsys_is_traced (LullScan *scan, guint64 global_pid)
+{
+  LullNsysTarget *self = scan->state;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return g_hash_table_contains (self->introduced, &global_pid);
+}
+
+void
+lull_nsys_rename_thread (LullScan *scan, guint64 global_tid, gint64 time_ns, LullNameId name)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&((LullNsysTarget *) scan->state)->lock);
+  Introduced *thread = introduce (scan, global_tid);
+
+  if (time_ns >= thread->renamed_ns)
+    {
+      thread->renamed_ns = time_ns;
+      lull_builder_name_thread (scan->builder, lull_nsys_process (global_tid),
+                                (gint64) (global_tid & LULL_NSYS_ID_MASK), name);
+    }
+}
+
+LullTrackId
+lull_nsys_make_thread_track (LullScan *scan, LullTrackKind kind, LullNameId title, guint64 global_tid)
+{
+  gint64 thread = (gint64) (global_tid & LULL_NSYS_ID_MASK);
+  LullTrackKey key = { kind, title, LULL_NO_ID, lull_nsys_process (global_tid), thread != 0 ? thread : LULL_NO_ID };
+
+  lull_nsys_introduce (scan, global_tid);
+  return lull_batch_track (scan->batch, &key);
+}
+
+static char *
+dup_domain_key (guint64 global_id, gint64 domain)
+{
+  return g_strdup_printf ("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, lull_nsys_process (global_id), domain);
+}
+
+static GHashTable *
+read_domains (LullDatabase *database)
+{
+  GHashTable *domains = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (LullRows) rows =
+      lull_rows_new_where (database, "NVTX_EVENTS", "globalTid domainId text textId", "eventType", NVTX_DOMAIN_CREATED);
+  LullRow row;
+
+  while ((row = lull_rows_next (rows)) != NULL)
+    g_hash_table_insert (domains, dup_domain_key (lull_int (row, 0), lull_int (row, 1)),
+                         g_strdup (lull_is_null (row, 3)
+                                       ? lull_text (row, 2)
+                                       : lull_text_find (database, &lull_nsys_strings, lull_int (row, 3))));
+  return domains;
+}
+
+static LullNameId
+intern_domain (LullScan *scan, guint64 global_pid, gint64 domain)
+{
+  LullNsysTarget *self = scan->state;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autofree char *key = dup_domain_key (global_pid, domain);
+
+  if (self->domains == NULL)
+    self->domains = read_domains (scan->database);
+
+  const char *name = g_hash_table_lookup (self->domains, key);
+
+  if (name != NULL)
+    return lull_vocabulary_intern (scan->builder, LULL_EVENT_RANGE, name);
+
+  g_autofree char *number = g_strdup_printf ("NVTX domain %" G_GINT64_FORMAT, domain);
+
+  return lull_builder_intern (scan->builder, (LullName){ number, LULL_PRIVACY_VENDOR });
+}
+
+LullNameId
+lull_nsys_name_domain (LullScan *scan, guint64 global_pid, gint64 domain)
+{
+  guint64 key = (guint64) domain << 8 | KEY_DOMAIN;
+  const LullMemoSlot *slot = lull_memo_find (&scan->tracks, global_pid, key);
+
+  if (slot->is_used)
+    return slot->value;
+  return lull_memo_add (&scan->tracks, global_pid, key, intern_domain (scan, global_pid, domain));
+}

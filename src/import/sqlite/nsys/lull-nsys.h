@@ -1,0 +1,107 @@
+#pragma once
+
+/* What the files of the Nsight Systems schema share. */
+
+#include "import/sqlite/lull-cupti.h"
+
+typedef struct _LullNsysTarget LullNsysTarget;
+
+extern const LullQuery lull_nsys_strings;
+extern const LullFieldFormat lull_nsys_fields[];
+
+/* A global id packs the hardware, the virtual machine, the process and the thread. All but the last identify a process.
+ */
+#define LULL_NSYS_THREAD_BITS 24
+#define LULL_NSYS_ID_MASK 0xffffff
+
+static inline gint64
+lull_nsys_process (guint64 global_id)
+{
+  return (gint64) (global_id >> LULL_NSYS_THREAD_BITS);
+}
+
+/* The process of a thread, as the global id of no thread. */
+static inline guint64
+lull_nsys_global_pid (guint64 global_id)
+{
+  return global_id & ~(guint64) LULL_NSYS_ID_MASK;
+}
+
+/* lull-nsys-facts.c */
+
+void lull_nsys_set_facts (LullDatabase *database, LullBuilder *builder);
+
+/* lull-nsys-target.c: GPUs, streams, processes and threads. Every function is thread-safe. */
+
+LullNsysTarget *lull_nsys_target_new (LullDatabase *database, LullBuilder *builder);
+void lull_nsys_target_free (LullNsysTarget *self);
+
+/* Lull's number for the GPU that the file knows by this id, or that a process knows by this CUDA ordinal. */
+gint64 lull_nsys_gpu_of_id (LullScan *scan, gint64 id);
+gint64 lull_nsys_gpu_of_ordinal (LullScan *scan, guint64 global_pid, gint64 ordinal);
+
+/* Returns: (transfer full): empty if it is unknown. */
+char *lull_nsys_dup_process_name (LullDatabase *database, guint64 global_pid);
+
+/* Names the process and the thread, once. The file also lists every other program on the machine. */
+void lull_nsys_introduce (LullScan *scan, guint64 global_id);
+
+/* Whether the process was introduced. */
+gboolean lull_nsys_is_traced (LullScan *scan, guint64 global_pid);
+
+/* The name given last counts. */
+void lull_nsys_rename_thread (LullScan *scan, guint64 global_tid, gint64 time_ns, LullNameId name);
+
+LullNameId lull_nsys_name_domain (LullScan *scan, guint64 global_pid, gint64 domain);
+
+gboolean lull_nsys_has_call_stacks (LullScan *scan);
+
+LullTrackId lull_nsys_make_thread_track (LullScan *scan, LullTrackKind kind, LullNameId title, guint64 global_tid);
+
+static inline LullTrackId
+lull_nsys_thread_track (LullScan *scan, LullTrackKind kind, LullNameId title, guint64 global_tid)
+{
+  guint64 key = (guint64) title << 8 | kind;
+  const LullMemoSlot *slot = lull_memo_find (&scan->tracks, global_tid, key);
+
+  if (G_LIKELY (slot->is_used))
+    return slot->value;
+  return lull_memo_add (&scan->tracks, global_tid, key, lull_nsys_make_thread_track (scan, kind, title, global_tid));
+}
+
+/* lull-nsys-gpu.c */
+
+#define LULL_NSYS_WORK "start end globalPid deviceId streamId correlationId"
+
+void lull_nsys_read_kernel (LullScan *scan, LullRow row);
+void lull_nsys_read_copy (LullScan *scan, LullRow row);
+void lull_nsys_read_memset (LullScan *scan, LullRow row);
+void lull_nsys_read_graph (LullScan *scan, LullRow row);
+void lull_nsys_read_host_function (LullScan *scan, LullRow row);
+void lull_nsys_read_sync (LullScan *scan, LullRow row);
+void lull_nsys_read_gpu_fault (LullScan *scan, LullRow row);
+void lull_nsys_read_cpu_fault (LullScan *scan, LullRow row);
+
+/* lull-nsys-host.c */
+
+void lull_nsys_read_call (LullScan *scan, LullRow row);
+void lull_nsys_read_nvtx (LullScan *scan, LullRow row);
+void lull_nsys_read_os_call (LullScan *scan, LullRow row);
+void lull_nsys_read_library_call (LullScan *scan, LullRow row);
+void lull_nsys_read_library_range (LullScan *scan, LullRow row);
+void lull_nsys_read_overhead (LullScan *scan, LullRow row);
+void lull_nsys_read_sample (LullScan *scan, LullRow row);
+
+void lull_nsys_describe_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details);
+void lull_nsys_describe_os_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details);
+void lull_nsys_describe_sample (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details);
+
+/* lull-nsys-system.c */
+
+void lull_nsys_read_scheduling (LullScan *scan, LullRow row);
+void lull_nsys_pair_scheduling (LullScan *scan, guint64 global_tid, const LullEdge *edges, guint n_edges);
+void lull_nsys_read_context_switch (LullScan *scan, LullRow row);
+void lull_nsys_pair_context_switches (LullScan *scan, guint64 owner, const LullEdge *edges, guint n_edges);
+void lull_nsys_read_allocation (LullScan *scan, LullRow row);
+void lull_nsys_sum_allocations (LullScan *scan, guint64 owner, const LullEdge *edges, guint n_edges);
+void lull_nsys_read_metric (LullScan *scan, LullRow row);
