@@ -11,6 +11,7 @@
 
 /* The first match wins. */
 static const LullImporter *const importers[] = {
+  &lull_sqlite_importer,
   &lull_json_importer,
   NULL,
 };
