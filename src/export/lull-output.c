@@ -151,6 +151,19 @@ lull_output_new (const char *path, const char *const *inputs, GError **error)
   return g_steal_pointer (&self);
 }
 
+gboolean
+lull_output_check (const char *path, const char *const *inputs, GError **error)
+{
+  g_autoptr (LullOutput) output = NULL;
+  struct stat file;
+
+  /* Opening and closing a pipe would end its reader. */
+  if (stat (path, &file) == 0 && S_ISFIFO (file.st_mode))
+    return TRUE;
+  output = lull_output_new (path, inputs, error);
+  return output != NULL;
+}
+
 void
 lull_output_free (LullOutput *self)
 {

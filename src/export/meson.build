@@ -1,9 +1,15 @@
 export_sources = files(
+  'lull-digest.c',
   'lull-output.c',
+  'lull-report.c',
+  'lull-story-capture.c',
+  'lull-story-findings.c',
+  'lull-story-time.c',
 )
 export_deps = [import_dep, render_dep, json_glib_dep]
 subdir('crop')
 subdir('notes')
+subdir('page')
 subdir('picture')
 
 export_dep = declare_dependency(

@@ -1,0 +1,270 @@
+#include <glib/gi18n.h>
+
+#include "analysis/query/lull-comparison.h"
+#include "cli/lull-commands.h"
+#include "cli/lull-console.h"
+#include "cli/lull-subject.h"
+
+#define USUAL_ROWS 10
+
+typedef struct
+{
+  const LullOptions *options;
+  const LullSubject *subjects[LULL_N_SIDES];
+  const LullComparison *comparison;
+} Pair;
+
+static const char *const side_keys[LULL_N_SIDES] = { "before", "after" };
+
+static const char *
+get_changed_name (const Pair *pair, const LullNameChange *change)
+{
+  LullSide side = lull_name_change_get_side (change);
+
+  return lull_subject_get_name (pair->subjects[side], change->rows[side].name);
+}
+
+static char *
+dup_title (const LullSubject *subject)
+{
+  LullStory story = lull_subject_get_story (subject, NULL);
+
+  return lull_story_dup_title (&story);
+}
+
+static void
+put_cause (LullJson *json, const LullCauseChange *change)
+{
+  lull_json_begin_object (json, NULL);
+  lull_json_add_text (json, "cause", lull_cause_get_id (change->cause));
+  lull_json_add_boolean (json, "startup", change->is_startup);
+  lull_json_add_boolean (json, "significant", change->is_significant);
+  for (LullSide side = 0; side < LULL_N_SIDES; side++)
+    {
+      lull_json_begin_object (json, side_keys[side]);
+      lull_json_add_integer (json, "count", (gint64) change->count[side]);
+      lull_json_add_integer (json, "total_ns", change->total_ns[side]);
+      lull_json_add_optional (json, "gain_ns", change->gain_ns[side] != LULL_NO_GAIN, change->gain_ns[side]);
+      lull_json_end_object (json);
+    }
+  lull_json_end_object (json);
+}
+
+static void
+put_name (LullJson *json, const Pair *pair, const LullNameChange *change)
+{
+  lull_json_begin_object (json, NULL);
+  lull_json_add_text (json, "name", get_changed_name (pair, change));
+  lull_json_add_text (json, "kind", lull_group_get_id (change->group));
+  for (LullSide side = 0; side < LULL_N_SIDES; side++)
+    {
+      const LullStatsRow *row = &change->rows[side];
+
+      lull_json_begin_object (json, side_keys[side]);
+      lull_json_add_integer (json, "count", (gint64) row->count);
+      lull_json_add_integer (json, "total_ns", row->total_ns);
+      lull_json_add_optional (json, "median_ns", row->count > 0, row->median_ns);
+      lull_json_end_object (json);
+    }
+  lull_json_end_object (json);
+}
+
+static void
+print_json (const Pair *pair)
+{
+  const LullComparison *comparison = pair->comparison;
+  g_autoptr (LullJson) json = lull_json_new ();
+
+  lull_json_take_text (json, "verdict", lull_comparison_dup_verdict (comparison));
+  lull_json_add_real (json, "growth_percent", 100 * comparison->growth);
+  lull_json_add_integer (json, "real_gain_ns", comparison->real_gain_ns);
+  lull_json_add_optional (json, "predicted_gain_ns", comparison->predicted_gain_ns != LULL_NO_GAIN,
+                          comparison->predicted_gain_ns);
+  for (LullSide side = 0; side < LULL_N_SIDES; side++)
+    {
+      lull_json_begin_object (json, side_keys[side]);
+      lull_json_take_text (json, "title", dup_title (pair->subjects[side]));
+      lull_json_add_integer (json, "run_ns", comparison->run_ns[side]);
+      lull_json_add_optional (json, "step_ns", comparison->step_ns[side] > 0, comparison->step_ns[side]);
+      lull_subject_put_warnings (pair->subjects[side], json);
+      lull_json_end_object (json);
+    }
+
+  lull_json_begin_array (json, "causes");
+  for (guint i = 0; i < comparison->n_causes; i++)
+    put_cause (json, &comparison->causes[i]);
+  lull_json_end_array (json);
+
+  lull_json_begin_array (json, "names");
+  for (guint i = 0; i < MIN (comparison->n_names, lull_options_count_rows (pair->options, LULL_ALL_ROWS)); i++)
+    put_name (json, pair, &comparison->names[i]);
+  lull_json_end_array (json);
+}
+
+static void
+add_change_columns (LullTable *table)
+{
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Before"));
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("After"));
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Change"));
+}
+
+static void
+add_change (LullTable *table, gint64 before_ns, gint64 after_ns)
+{
+  lull_table_add (table, before_ns > 0 ? lull_format_duration (before_ns).text : "–");
+  lull_table_add (table, after_ns > 0 ? lull_format_duration (after_ns).text : "–");
+  lull_table_take (
+      table, g_strconcat (after_ns > before_ns ? "+" : "", lull_format_duration (after_ns - before_ns).text, NULL));
+}
+
+static void
+add_counts (LullTable *table, guint64 before, guint64 after)
+{
+  if (before == after)
+    lull_table_add_count (table, before);
+  else
+    lull_table_take (table, g_strconcat (lull_format_count (before).text, " → ", lull_format_count (after).text, NULL));
+}
+
+static void
+add_times (LullPage *page, const LullComparison *comparison)
+{
+  g_autoptr (LullTable) table = lull_table_new ();
+
+  lull_table_add_column (table, LULL_COLUMN_TEXT, "");
+  add_change_columns (table);
+  lull_table_add (table, _ ("Run, without start-up"));
+  add_change (table, comparison->run_ns[LULL_BEFORE], comparison->run_ns[LULL_AFTER]);
+  if (comparison->step_ns[LULL_BEFORE] > 0)
+    {
+      lull_table_add (table, _ ("Median step"));
+      add_change (table, comparison->step_ns[LULL_BEFORE], comparison->step_ns[LULL_AFTER]);
+    }
+  lull_page_add_heading (page, LULL_HEADING_SECTION, _ ("Time"));
+  lull_page_add_table (page, table);
+}
+
+static const char *
+get_remark (const LullCauseChange *change)
+{
+  if (change->is_startup)
+    return _ ("start-up");
+  return change->is_significant ? "" : _ ("within noise");
+}
+
+static void
+add_causes (LullPage *page, const LullComparison *comparison)
+{
+  g_autoptr (LullTable) table = lull_table_new ();
+
+  lull_table_add_column (table, LULL_COLUMN_TEXT, _ ("Cause"));
+  add_change_columns (table);
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Count"));
+  lull_table_add_column (table, LULL_COLUMN_TEXT, "");
+  for (guint i = 0; i < comparison->n_causes; i++)
+    {
+      const LullCauseChange *change = &comparison->causes[i];
+
+      lull_table_add (table, lull_cause_get_id (change->cause));
+      add_change (table, change->total_ns[LULL_BEFORE], change->total_ns[LULL_AFTER]);
+      add_counts (table, change->count[LULL_BEFORE], change->count[LULL_AFTER]);
+      lull_table_add (table, get_remark (change));
+    }
+  if (comparison->n_causes > 0)
+    lull_page_add_heading (page, LULL_HEADING_SECTION, _ ("Time spent waiting"));
+  lull_page_add_table (page, table);
+}
+
+static void
+add_names (LullPage *page, const Pair *pair)
+{
+  g_autoptr (LullTable) table = lull_table_new ();
+  guint n_rows = MIN (pair->comparison->n_names, lull_options_count_rows (pair->options, USUAL_ROWS));
+
+  add_change_columns (table);
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Count"));
+  lull_table_add_column (table, LULL_COLUMN_NAME, _ ("Name"));
+  for (guint i = 0; i < n_rows; i++)
+    {
+      const LullNameChange *change = &pair->comparison->names[i];
+
+      add_change (table, change->rows[LULL_BEFORE].total_ns, change->rows[LULL_AFTER].total_ns);
+      add_counts (table, change->rows[LULL_BEFORE].count, change->rows[LULL_AFTER].count);
+      lull_table_add (table, get_changed_name (pair, change));
+    }
+  lull_page_add_heading (page, LULL_HEADING_SECTION, _ ("Kernels, copies and calls that changed"));
+  if (n_rows == 0)
+    lull_page_add_text (page, LULL_TONE_PLAIN, _ ("None changed beyond its noise."));
+  lull_page_add_table (page, table);
+  lull_story_add_rest (page, n_rows, pair->comparison->n_names);
+}
+
+static void
+print_text (const Pair *pair)
+{
+  g_autoptr (LullPage) page = lull_console_new_page (pair->options->all);
+  g_autofree char *before = dup_title (pair->subjects[LULL_BEFORE]);
+  g_autofree char *after = dup_title (pair->subjects[LULL_AFTER]);
+  g_autofree char *heading = g_strconcat (before, " → ", after, NULL);
+  g_autofree char *verdict = lull_comparison_dup_verdict (pair->comparison);
+
+  lull_page_add_heading (page, LULL_HEADING_PAGE, heading);
+  lull_page_add_text (page, LULL_TONE_LEAD, verdict);
+  add_times (page, pair->comparison);
+  add_causes (page, pair->comparison);
+  add_names (page, pair);
+  lull_console_print_page (page);
+}
+
+static gboolean
+check_gate (const Pair *pair, GError **error)
+{
+  double percent = 100 * pair->comparison->growth;
+
+  if (!pair->options->has_limit || percent <= pair->options->limit_percent)
+    return TRUE;
+  g_set_error (error, LULL_GATE_ERROR, 0,
+               pair->comparison->step_ns[LULL_BEFORE] > 0
+                   ? _ ("The median step grew by %.2f%%, above the limit of %g%%.")
+                   : _ ("The run grew by %.2f%%, above the limit of %g%%."),
+               percent, pair->options->limit_percent);
+  return FALSE;
+}
+
+static LullSubject *
+open_side (const LullOptions *options, LullSide side, GCancellable *cancellable, GError **error)
+{
+  const char *paths[] = { options->operands[side], NULL };
+  g_autoptr (LullSubject) subject = lull_subject_open (paths, options, cancellable, error);
+
+  if (subject == NULL || !lull_subject_analyze (subject, options->stretch, error))
+    return NULL;
+  lull_subject_warn (subject);
+  return g_steal_pointer (&subject);
+}
+
+gboolean
+lull_run_compare (const LullOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LullSubject) before = NULL;
+  g_autoptr (LullSubject) after = NULL;
+  g_autoptr (LullComparison) comparison = NULL;
+  Pair pair;
+
+  if (g_strv_length (options->operands) != LULL_N_SIDES)
+    return lull_fail_usage (error, _ ("Name two captures; one of several files goes in a folder or archive."));
+
+  before = open_side (options, LULL_BEFORE, cancellable, error);
+  after = before != NULL ? open_side (options, LULL_AFTER, cancellable, error) : NULL;
+  comparison = after != NULL ? lull_compare (before->analysis, after->analysis, cancellable, error) : NULL;
+  if (comparison == NULL)
+    return FALSE;
+
+  pair = (Pair){ options, { before, after }, comparison };
+  if (options->json)
+    print_json (&pair);
+  else
+    print_text (&pair);
+  return check_gate (&pair, error);
+}

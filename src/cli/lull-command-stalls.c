@@ -1,0 +1,101 @@
+#include <glib/gi18n.h>
+
+#include "cli/lull-commands.h"
+#include "cli/lull-console.h"
+#include "cli/lull-stalls-json.h"
+#include "export/lull-digest.h"
+#include "export/lull-report.h"
+
+#define USUAL_TOLD 3
+#define USUAL_LISTED 12
+#define USUAL_ROWS 5
+#define USUAL_GPUS 16
+
+static void
+print_all (const LullSubject *subject)
+{
+  const LullOptions *options = subject->options;
+  g_autoptr (LullPage) page = lull_console_new_page (options->all);
+  LullStory story = lull_subject_get_story (subject, page);
+  guint n_told = lull_options_count_rows (options, USUAL_TOLD);
+  guint n_rows = options->all ? LULL_ALL_ROWS : USUAL_ROWS;
+
+  lull_story_add_heading (&story);
+  lull_story_add_verdict (&story);
+  lull_story_add_stalls (&story, n_told, options->top > 0 ? 0 : USUAL_LISTED);
+  lull_story_add_startup (&story, options->all ? LULL_ALL_ROWS : 0, USUAL_ROWS);
+  lull_story_add_breakdown (&story, MAX (n_rows, USUAL_GPUS));
+  lull_story_add_steps (&story, n_rows);
+  lull_story_add_path (&story, n_rows);
+  lull_story_add_recapture (&story, n_told);
+  if (subject->analysis->n_findings > 0)
+    {
+      lull_page_add_heading (page, LULL_HEADING_SECTION, _ ("Further"));
+      lull_page_printf (page, LULL_TONE_ASIDE,
+                        _ ("Gains come from a replay, which is off by %s with nothing fixed. “--finding N” tells any "
+                           "finding in full, and “lull screenshot” with the same option draws it."),
+                        lull_format_share (ABS (subject->analysis->replay_error)).text);
+    }
+  lull_console_print_page (page);
+}
+
+static gboolean
+print_one (const LullSubject *subject, GError **error)
+{
+  guint finding;
+  guint occurrence;
+
+  if (!lull_subject_pick (subject, &finding, &occurrence, error))
+    return FALSE;
+
+  if (subject->options->json)
+    lull_print_stalls_json (subject, finding, finding + 1);
+  else if (subject->options->markdown)
+    {
+      g_autofree char *post = lull_report_dup_forum_post (subject->analysis, finding, occurrence, subject->namer);
+
+      lull_console_write (post, strlen (post));
+    }
+  else
+    {
+      g_autoptr (LullPage) page = lull_console_new_page (TRUE);
+      LullStory story = lull_subject_get_story (subject, page);
+
+      lull_story_add_finding (&story, finding, occurrence);
+      lull_console_print_page (page);
+    }
+  return TRUE;
+}
+
+static gboolean
+check_gate (const LullSubject *subject, GError **error)
+{
+  double share = lull_digest_largest_gain_share (subject->analysis);
+
+  if (!subject->options->has_limit || 100 * share <= subject->options->limit_percent)
+    return TRUE;
+  g_set_error (error, LULL_GATE_ERROR, 0, _ ("Fixing one stall would gain %.2f%% of the run, above the limit of %g%%."),
+               100 * share, subject->options->limit_percent);
+  return FALSE;
+}
+
+gboolean
+lull_run_stalls (const LullOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (LullSubject) subject =
+      lull_subject_open ((const char *const *) options->operands, options, cancellable, error);
+
+  if (subject == NULL || !lull_subject_analyze (subject, options->stretch, error))
+    return FALSE;
+
+  lull_subject_warn (subject);
+  if (options->finding > 0 || options->markdown)
+    return print_one (subject, error) && check_gate (subject, error);
+
+  if (options->json)
+    lull_print_stalls_json (subject, 0,
+                            MIN (subject->analysis->n_findings, lull_options_count_rows (options, LULL_ALL_ROWS)));
+  else
+    print_all (subject);
+  return check_gate (subject, error);
+}

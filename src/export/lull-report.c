@@ -1,0 +1,205 @@
+#include "export/lull-report.h"
+
+#include <glib/gi18n.h>
+
+#include "config.h"
+#include "export/lull-digest.h"
+#include "export/lull-output.h"
+#include "export/lull-story.h"
+#include "export/picture/lull-picture.h"
+
+#define STALLS_TOLD 20
+#define STALLS_LISTED 200
+#define STARTUP_TOLD 2
+#define MAX_GPUS 64
+#define MAX_ROWS 10
+
+typedef struct
+{
+  LullStory story;
+  LullReportFormat format;
+  const char *path;
+  const char *const *inputs;
+  GCancellable *cancellable;
+  GPtrArray *outputs; /* the pictures that are files, committed only once all is written */
+  GError *error;
+} Report;
+
+static const char *
+find_extension (const char *path)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot != NULL ? dot : path + strlen (path);
+}
+
+gboolean
+lull_report_format_from_path (const char *path, LullReportFormat *format)
+{
+  g_autofree char *extension = g_ascii_strdown (find_extension (path), -1);
+  gboolean is_html = g_str_equal (extension, ".html") || g_str_equal (extension, ".htm");
+
+  *format = is_html ? LULL_REPORT_HTML : LULL_REPORT_MARKDOWN;
+  return is_html || g_str_equal (extension, ".md") || g_str_equal (extension, ".markdown");
+}
+
+static char *
+embed_picture (GBytes *png)
+{
+  g_autofree char *encoded = g_base64_encode (g_bytes_get_data (png, NULL), g_bytes_get_size (png));
+
+  return g_strconcat ("data:image/png;base64,", encoded, NULL);
+}
+
+static char *
+write_picture (Report *self, GBytes *png, const char *suffix)
+{
+  g_autofree char *folder = g_path_get_dirname (self->path);
+  g_autofree char *base = g_path_get_basename (self->path);
+  g_autofree char *name = g_strdup_printf ("%.*s-%s.png", (int) (find_extension (base) - base), base, suffix);
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  LullOutput *output = lull_output_new (path, self->inputs, &self->error);
+
+  if (output == NULL)
+    return NULL;
+  g_ptr_array_add (self->outputs, output);
+  if (!lull_output_write (output, g_bytes_get_data (png, NULL), g_bytes_get_size (png), &self->error))
+    return NULL;
+  return g_uri_escape_string (name, NULL, FALSE);
+}
+
+static void
+add_picture (Report *self, LullPicture picture, const char *suffix, const char *description)
+{
+  g_autoptr (GBytes) png = NULL;
+  g_autofree char *url = NULL;
+
+  if (self->error != NULL || g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
+    return;
+
+  picture.capture = self->story.capture;
+  picture.analysis = self->story.analysis;
+  picture.namer = self->story.namer;
+  png = lull_picture_encode (&picture, LULL_PICTURE_PNG, &self->error);
+  if (png != NULL)
+    url = self->format == LULL_REPORT_HTML ? embed_picture (png) : write_picture (self, png, suffix);
+  if (url != NULL)
+    lull_page_add_picture (self->story.page, url, description);
+}
+
+static void
+illustrate_finding (guint finding, const char *title, gpointer data)
+{
+  Report *self = data;
+  g_autofree char *number = g_strdup_printf ("%u", finding + 1);
+
+  add_picture (self, (LullPicture){ .finding = &self->story.analysis->findings[finding] }, number, title);
+}
+
+static void
+add_setup (const LullStory *story)
+{
+  g_autoptr (LullTable) facts = lull_table_new_for_facts ();
+
+  lull_story_list_facts (story, facts);
+  if (lull_table_count_rows (facts) > 0)
+    lull_page_add_heading (story->page, LULL_HEADING_SECTION, _ ("System and recording"));
+  lull_page_add_table (story->page, facts);
+}
+
+static void
+add_colophon (const LullStory *story)
+{
+  static const char *const privacy[] = {
+    [LULL_NAMER_SHARE] = N_ ("Host names, user names, command arguments and home folders are left out."),
+    [LULL_NAMER_REDACT] = N_ ("Private text is left out, and the program’s own names are replaced by aliases."),
+    [LULL_NAMER_PRIVATE] = N_ ("Private text, such as host names and command arguments, is included."),
+  };
+
+  lull_page_add_heading (story->page, LULL_HEADING_SECTION, _ ("About this report"));
+  lull_page_printf (story->page, LULL_TONE_ASIDE,
+                    _ ("Made by Lull %s. Gains come from replaying the capture with one finding fixed; with nothing "
+                       "fixed, the replay is off by %s. %s"),
+                    LULL_VERSION, lull_format_share (ABS (story->analysis->replay_error)).text,
+                    _ (privacy[lull_namer_get_mode (story->namer)]));
+}
+
+static void
+compose (Report *self)
+{
+  const LullStory *story = &self->story;
+  const LullAnalysis *analysis = story->analysis;
+
+  lull_story_add_heading (story);
+  lull_story_add_verdict (story);
+  add_picture (self, (LullPicture){ .view = analysis->run }, "overview", _ ("The timeline of the whole run"));
+  add_setup (story);
+  lull_story_add_breakdown (story, MAX_GPUS);
+  if (analysis->n_findings > 0 && !analysis->findings[0].is_startup)
+    lull_page_add_heading (story->page, LULL_HEADING_SECTION, _ ("Stalls"));
+  lull_story_add_stalls (story, STALLS_TOLD, STALLS_LISTED);
+  lull_story_add_startup (story, STARTUP_TOLD, STALLS_LISTED);
+  lull_story_add_steps (story, MAX_ROWS);
+  lull_story_add_path (story, MAX_ROWS);
+  lull_story_add_recapture (story, STALLS_TOLD);
+  lull_story_add_caveats (story);
+  add_colophon (story);
+}
+
+static gboolean
+write_report (Report *self, GError **error)
+{
+  g_autoptr (LullOutput) output = lull_output_new (self->path, self->inputs, error);
+  g_autofree char *contents = NULL;
+
+  if (output == NULL)
+    return FALSE;
+
+  compose (self);
+  if (self->error != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->error));
+      return FALSE;
+    }
+
+  contents = lull_page_dup_contents (self->story.page);
+  if (!lull_output_write (output, contents, strlen (contents), error))
+    return FALSE;
+  for (guint i = 0; i < self->outputs->len; i++)
+    if (!lull_output_commit (self->outputs->pdata[i], error))
+      return FALSE;
+  return lull_output_commit (output, error);
+}
+
+gboolean
+lull_report_save (const LullAnalysis *analysis, LullNamer *namer, LullReportFormat format, const char *path,
+                  const char *const *inputs, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) outputs = g_ptr_array_new_with_free_func ((GDestroyNotify) lull_output_free);
+  Report report = {
+    .story = { NULL, analysis->capture, analysis, namer, illustrate_finding, &report },
+    .format = format,
+    .path = path,
+    .inputs = inputs,
+    .cancellable = cancellable,
+    .outputs = outputs,
+  };
+  g_autofree char *title = lull_story_dup_title (&report.story);
+  g_autoptr (LullPage) page = format == LULL_REPORT_HTML ? lull_page_new_html (title) : lull_page_new_markdown ();
+
+  report.story.page = page;
+  return write_report (&report, error);
+}
+
+char *
+lull_report_dup_forum_post (const LullAnalysis *analysis, guint finding, guint occurrence, LullNamer *namer)
+{
+  g_autoptr (LullPage) page = lull_page_new_markdown ();
+  LullStory story = { page, analysis->capture, analysis, namer };
+  g_autofree char *setup = lull_story_dup_setup (&story);
+
+  lull_story_add_finding (&story, finding, occurrence);
+  lull_page_add_labelled (page, _ ("Recorded on:"), setup);
+  lull_page_printf (page, LULL_TONE_ASIDE, _ ("Found by Lull %s."), LULL_VERSION);
+  return lull_page_dup_contents (page);
+}

@@ -1,0 +1,234 @@
+#include <glib/gi18n.h>
+
+#include "export/lull-digest.h"
+#include "export/lull-story.h"
+#include "model/lull-labels.h"
+
+#define SMALLEST_SHARE 0.005
+#define DIFFERENCES_PER_STEP 2
+
+static LullTable *
+new_share_table (const char *title)
+{
+  LullTable *table = lull_table_new ();
+
+  lull_table_add_column (table, LULL_COLUMN_TEXT, title);
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Time"));
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Share"));
+  lull_table_add_column (table, LULL_COLUMN_BAR, "");
+  return table;
+}
+
+static void
+add_share (LullTable *table, const char *label, gint64 part_ns, gint64 whole_ns, LullColor color)
+{
+  if (part_ns <= 0)
+    return;
+  lull_table_add (table, label);
+  lull_table_add_duration (table, part_ns);
+  lull_table_add (table, lull_format_share (lull_share (part_ns, whole_ns)).text);
+  lull_table_add_bar (table, lull_share (part_ns, whole_ns), color);
+}
+
+static void
+add_gpu_time (const LullStory *self, const LullBreakdown *sum)
+{
+  const LullPalette *palette = lull_palette_get (LULL_THEME_LIGHT);
+  g_autoptr (LullTable) table = new_share_table (_ ("GPU time"));
+  g_autoptr (GArray) causes = lull_digest_causes (sum);
+  gint64 whole_ns = lull_breakdown_get_busy_ns (sum);
+  gint64 rest_ns = 0;
+
+  for (guint i = 0; i < causes->len; i++)
+    whole_ns += g_array_index (causes, LullPortion, i).length_ns;
+
+  add_share (table, _ ("Compute"), sum->compute_ns, whole_ns, palette->compute);
+  add_share (table, _ ("Communication"), sum->communication_ns, whole_ns, palette->communication);
+  add_share (table, _ ("Copies"), sum->copy_ns, whole_ns, palette->copy);
+  for (guint i = 0; i < causes->len; i++)
+    {
+      LullPortion cause = g_array_index (causes, LullPortion, i);
+      g_autofree char *idle = g_strdup_printf (_ ("Idle: %s"), lull_cause_get_label (cause.index));
+
+      if (lull_cause_is_idle (cause.index) && lull_share (cause.length_ns, whole_ns) < SMALLEST_SHARE)
+        rest_ns += cause.length_ns;
+      else
+        add_share (table, lull_cause_is_idle (cause.index) ? idle : lull_cause_get_label (cause.index), cause.length_ns,
+                   whole_ns, lull_palette_for_cause (palette, cause.index));
+    }
+  add_share (table, _ ("Idle: the rest"), rest_ns, whole_ns, palette->waiting);
+  lull_page_add_table (self->page, table);
+}
+
+static char *
+dup_main_cause (const LullBreakdown *breakdown)
+{
+  g_autoptr (GArray) causes = lull_digest_causes (breakdown);
+  const LullPortion *first = (const LullPortion *) (gconstpointer) causes->data;
+
+  if (causes->len == 0)
+    return g_strdup ("–");
+  return g_strdup_printf ("%s, %s", lull_cause_get_label (first->index), lull_format_duration (first->length_ns).text);
+}
+
+static void
+add_each_gpu (const LullStory *self, guint n_rows)
+{
+  g_autoptr (LullTable) table = lull_table_new ();
+  gint64 run_ns = lull_span_length (self->analysis->run);
+
+  lull_table_add_column (table, LULL_COLUMN_TEXT, _ ("GPU"));
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Busy"));
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Idle"));
+  lull_table_add_column (table, LULL_COLUMN_TEXT, _ ("Main cause"));
+  for (guint i = 0; i < MIN (n_rows, self->capture->n_gpus); i++)
+    {
+      const LullBreakdown *breakdown = &self->analysis->breakdowns[i];
+
+      lull_table_take (table, lull_gpu_dup_label (self->capture, &self->capture->gpus[i], self->namer));
+      lull_table_add (table, lull_format_share (lull_share (lull_breakdown_get_busy_ns (breakdown), run_ns)).text);
+      lull_table_add (table, lull_format_share (lull_share (lull_breakdown_get_idle_ns (breakdown), run_ns)).text);
+      lull_table_take (table, dup_main_cause (breakdown));
+    }
+  lull_page_add_table (self->page, table);
+  lull_story_add_rest (self->page, n_rows, self->capture->n_gpus);
+}
+
+void
+lull_story_add_breakdown (const LullStory *self, guint n_rows)
+{
+  const LullAnalysis *analysis = self->analysis;
+  LullBreakdown sum = lull_digest_breakdown (analysis);
+  guint n_gpus = self->capture->n_gpus;
+  g_autofree char *span = lull_dup_span_text (analysis->run);
+
+  if (n_gpus == 0 || lull_span_length (analysis->run) == 0)
+    return;
+
+  lull_page_add_heading (self->page, LULL_HEADING_SECTION, _ ("Where the time went"));
+  lull_page_printf (
+      self->page, LULL_TONE_PLAIN,
+      ngettext ("The run lasts %s, %s, on %u GPU:", "The run lasts %s, %s. Summed over its %u GPUs:", n_gpus),
+      lull_format_duration (lull_span_length (analysis->run)).text, span, n_gpus);
+  add_gpu_time (self, &sum);
+  if (n_gpus > 1)
+    add_each_gpu (self, n_rows);
+  if (lull_breakdown_get_doubt (&sum) >= SMALLEST_SHARE)
+    lull_page_printf (self->page, LULL_TONE_ASIDE,
+                      _ ("%s of the idle time is unexplained or has only a possible cause."),
+                      lull_format_share (lull_breakdown_get_doubt (&sum)).text);
+}
+
+static char *
+dup_step_excess (const LullStory *self, guint step)
+{
+  g_autoptr (GArray) differences = lull_analysis_compare_step (self->analysis, step);
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (differences->len, DIFFERENCES_PER_STEP); i++)
+    {
+      const LullStepDifference *difference = &g_array_index (differences, LullStepDifference, i);
+      g_autofree char *what = difference->cause < LULL_N_CAUSES
+                                  ? g_strdup (lull_cause_get_label (difference->cause))
+                                  : lull_shorten_name (lull_namer_get (self->namer, self->capture, difference->name));
+
+      if (difference->step_ns > difference->typical_ns)
+        g_string_append_printf (text, "%s%s +%s", text->len > 0 ? ", " : "", what,
+                                lull_format_duration (difference->step_ns - difference->typical_ns).text);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static void
+add_slow_steps (const LullStory *self, const GArray *slow, guint n_rows)
+{
+  g_autoptr (LullTable) table = lull_table_new ();
+  gboolean names_gpu = self->capture->n_gpus > 1;
+
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Start"));
+  lull_table_add_column (table, LULL_COLUMN_NUMBER, _ ("Length"));
+  if (names_gpu)
+    lull_table_add_column (table, LULL_COLUMN_TEXT, _ ("GPU"));
+  lull_table_add_column (table, LULL_COLUMN_TEXT, _ ("More than in a typical step"));
+  for (guint i = 0; i < MIN (n_rows, slow->len); i++)
+    {
+      guint index = g_array_index (slow, LullPortion, i).index;
+      const LullStep *step = &self->analysis->steps[index];
+
+      lull_table_add (table, lull_format_start (step->span).text);
+      lull_table_add_duration (table, lull_span_length (step->span));
+      if (names_gpu && step->gpu < 0)
+        lull_table_add (table, "–");
+      else if (names_gpu)
+        lull_table_take (table, lull_gpu_dup_label (self->capture, &self->capture->gpus[step->gpu], self->namer));
+      lull_table_take (table, dup_step_excess (self, index));
+    }
+  lull_page_add_table (self->page, table);
+  lull_story_add_rest (self->page, n_rows, slow->len);
+}
+
+void
+lull_story_add_steps (const LullStory *self, guint n_rows)
+{
+  const LullAnalysis *analysis = self->analysis;
+  g_autoptr (GArray) slow = lull_digest_slow_steps (analysis);
+  g_autoptr (GString) text = g_string_new (NULL);
+  LullShortText count = lull_format_count (analysis->n_steps);
+  LullShortText median = lull_format_duration (analysis->median_step_ns);
+
+  if (analysis->n_steps == 0)
+    return;
+
+  if (analysis->step_name != LULL_NO_NAME)
+    g_string_printf (
+        text,
+        ngettext ("“%s” runs %s time and takes %s.", "“%s” runs %s times and typically takes %s.", analysis->n_steps),
+        lull_namer_get (self->namer, self->capture, analysis->step_name), count.text, median.text);
+  else
+    g_string_printf (text,
+                     ngettext ("The launches form %s step of %s.", "The launches repeat in %s steps of typically %s.",
+                               analysis->n_steps),
+                     count.text, median.text);
+  if (analysis->pace_ns > 0)
+    g_string_append_printf (text, _ (" The program paces itself to one step every %s."),
+                            lull_format_duration (analysis->pace_ns).text);
+  if (slow->len > 0)
+    g_string_append_printf (text, ngettext (" %s step is slow:", " %s steps are slow:", slow->len),
+                            lull_format_count (slow->len).text);
+  else
+    g_string_append (text, _ (" No step stands out."));
+
+  lull_page_add_heading (self->page, LULL_HEADING_SECTION, _ ("Steps"));
+  lull_page_add_text (self->page, LULL_TONE_PLAIN, text->str);
+  add_slow_steps (self, slow, n_rows);
+}
+
+void
+lull_story_add_path (const LullStory *self, guint n_rows)
+{
+  const LullPalette *palette = lull_palette_get (LULL_THEME_LIGHT);
+  const LullPathSummary *summary = &self->analysis->path_summary;
+  gint64 whole_ns = summary->host_ns + summary->gpu_ns + summary->wait_ns;
+  g_autoptr (GArray) tracks = lull_digest_path_tracks (self->analysis);
+  g_autoptr (LullTable) table = new_share_table (_ ("Track"));
+
+  if (whole_ns <= 0)
+    return;
+
+  for (guint i = 0; i < MIN (n_rows, tracks->len); i++)
+    {
+      LullPortion portion = g_array_index (tracks, LullPortion, i);
+      const LullTrack *track = &self->capture->tracks[portion.index];
+      g_autofree char *label = lull_track_dup_path (self->capture, track, self->namer);
+
+      add_share (table, label, portion.length_ns, whole_ns, track->thread != NULL ? palette->call : palette->compute);
+    }
+  lull_page_add_heading (self->page, LULL_HEADING_SECTION, _ ("Critical path"));
+  lull_page_printf (self->page, LULL_TONE_PLAIN,
+                    _ ("What sets the length of the run is %s host time, %s GPU work and %s waiting on streams:"),
+                    lull_format_share (lull_share (summary->host_ns, whole_ns)).text,
+                    lull_format_share (lull_share (summary->gpu_ns, whole_ns)).text,
+                    lull_format_share (lull_share (summary->wait_ns, whole_ns)).text);
+  lull_page_add_table (self->page, table);
+  lull_story_add_rest (self->page, n_rows, tracks->len);
+}

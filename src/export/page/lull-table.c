@@ -1,0 +1,116 @@
+#include "export/page/lull-table.h"
+
+#include <math.h>
+
+static void
+clear_cell (gpointer cell)
+{
+  g_free (((LullCell *) cell)->text);
+}
+
+LullTable *
+lull_table_new (void)
+{
+  LullTable *self = g_new0 (LullTable, 1);
+
+  self->cells = g_array_new (FALSE, FALSE, sizeof (LullCell));
+  g_array_set_clear_func (self->cells, clear_cell);
+  return self;
+}
+
+LullTable *
+lull_table_new_for_facts (void)
+{
+  LullTable *self = lull_table_new ();
+
+  lull_table_add_column (self, LULL_COLUMN_TEXT, NULL);
+  lull_table_add_column (self, LULL_COLUMN_TEXT, NULL);
+  return self;
+}
+
+void
+lull_table_free (LullTable *self)
+{
+  g_array_unref (self->cells);
+  g_free (self);
+}
+
+void
+lull_table_add_column (LullTable *self, LullColumnKind kind, const char *title)
+{
+  g_return_if_fail (self->n_columns < LULL_MAX_COLUMNS && self->cells->len == 0);
+
+  self->columns[self->n_columns++] = (LullColumn){ title, kind };
+}
+
+void
+lull_table_take (LullTable *self, char *text)
+{
+  LullCell cell = { 0 };
+
+  cell.text = text;
+  g_array_append_val (self->cells, cell);
+}
+
+void
+lull_table_add (LullTable *self, const char *text)
+{
+  lull_table_take (self, g_strdup (text));
+}
+
+void
+lull_table_add_count (LullTable *self, guint64 count)
+{
+  lull_table_add (self, lull_format_count (count).text);
+}
+
+void
+lull_table_add_duration (LullTable *self, gint64 duration_ns)
+{
+  lull_table_add (self, lull_format_duration (duration_ns).text);
+}
+
+void
+lull_table_add_bar (LullTable *self, double share, LullColor color)
+{
+  LullCell cell = { g_strdup (""), CLAMP (share, 0, 1), color };
+
+  g_array_append_val (self->cells, cell);
+}
+
+void
+lull_table_take_fact (LullTable *self, const char *label, char *value)
+{
+  lull_table_add (self, label);
+  lull_table_take (self, value);
+}
+
+LullShortText
+lull_format_count (guint64 count)
+{
+  char digits[24];
+  int n_digits = g_snprintf (digits, sizeof digits, "%" G_GUINT64_FORMAT, count);
+  LullShortText result = { 0 };
+  char *end = result.text;
+
+  for (int i = 0; i < n_digits; i++)
+    {
+      if (i > 0 && (n_digits - i) % 3 == 0)
+        *end++ = ',';
+      *end++ = digits[i];
+    }
+  return result;
+}
+
+LullShortText
+lull_format_share (double share)
+{
+  double percent = 100 * share;
+  gboolean is_whole = fabs (percent) >= 9.95 && (percent < 99.5 || percent >= 99.95);
+  LullShortText result = { "<0.1" };
+
+  if (percent <= 0 || percent >= 0.05)
+    g_ascii_formatd (result.text, sizeof result.text - 1, is_whole || percent == 0 ? "%.0f" : "%.1f", percent);
+  g_strlcat (result.text, "%", sizeof result.text);
+  return result;
+}
