@@ -5,6 +5,7 @@
 #include <fts.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
