@@ -68,7 +68,7 @@ lull_search_new (const LullCapture *capture, const LullQuery *query, GCancellabl
   self->names = g_malloc0 (capture->n_names);
   self->kinds = query->kinds != 0 ? query->kinds : ~unnamed_kinds;
   self->min_duration_ns = query->min_duration_ns;
-  self->max_duration_ns = query->max_duration_ns > 0 ? query->max_duration_ns : G_MAXINT64;
+  self->max_duration_ns = query->max_duration_ns != 0 ? MAX (query->max_duration_ns, 0) : G_MAXINT64;
   self->skips_projections = query->skips_projections;
 
   if (!query->is_whole && (query->is_regex || !g_str_is_ascii (text)))

@@ -7,6 +7,9 @@ typedef guint32 LullKindSet;
 
 #define LULL_KIND_BIT(kind) ((LullKindSet) 1 << (kind))
 
+/* As a longest duration, since 0 stands for any. */
+#define LULL_ONLY_INSTANTS (-1)
+
 typedef struct
 {
   const char *text; /* found anywhere in a name, whatever its case; NULL or empty for any name */

@@ -8,6 +8,7 @@ analysis_sources += files(
   'lull-hits.c',
   'lull-search.c',
   'lull-stats.c',
+  'lull-step-choice.c',
   'lull-tally.c',
   'lull-walk.c',
 )

@@ -1,0 +1,17 @@
+ui_sources += files(
+  'lull-bar-chart.c',
+  'lull-differences-page.c',
+  'lull-event-table.c',
+  'lull-events-page.c',
+  'lull-figures.c',
+  'lull-flame-page.c',
+  'lull-flame-view.c',
+  'lull-grid-input.c',
+  'lull-grid.c',
+  'lull-histogram-view.c',
+  'lull-stats-page.c',
+  'lull-stats-rows.c',
+  'lull-step-view.c',
+  'lull-steps-page.c',
+  'lull-tool-page.c',
+)

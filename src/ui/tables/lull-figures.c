@@ -1,0 +1,99 @@
+#include "ui/tables/lull-figures.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/timeline/lull-timeline.h"
+
+#define MAX_LINE_CHARS 400
+#define TOOLTIP_WIDTH_CHARS 80
+
+char *
+lull_dup_count (guint64 count)
+{
+  return g_strdup_printf ("%'" G_GUINT64_FORMAT, count);
+}
+
+char *
+lull_dup_duration (gint64 duration_ns)
+{
+  return g_strdup (lull_format_duration (duration_ns).text);
+}
+
+char *
+lull_dup_change (gint64 change_ns)
+{
+  return g_strconcat (change_ns > 0   ? "+"
+                      : change_ns < 0 ? "−"
+                                      : "",
+                      lull_format_duration (ABS (change_ns)).text, NULL);
+}
+
+char *
+lull_dup_share (double share)
+{
+  /* Translators: a percentage. */
+  return g_strdup_printf (_ ("%.1f%%"), 100 * share);
+}
+
+char *
+lull_dup_one_line (const char *text)
+{
+  g_autofree char *start = NULL;
+
+  if (g_utf8_strlen (text, -1) <= MAX_LINE_CHARS)
+    return g_strdup (text);
+  start = g_utf8_substring (text, 0, MAX_LINE_CHARS);
+  return g_strconcat (start, "…", NULL);
+}
+
+void
+lull_set_tooltip_text (GtkTooltip *tooltip, const char *text)
+{
+  gtk_tooltip_set_custom (tooltip,
+                          g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                                        "max-width-chars", TOOLTIP_WIDTH_CHARS, "xalign", 0.0, NULL));
+}
+
+const LullPalette *
+lull_get_palette (void)
+{
+  return lull_palette_get (lull_get_current_theme ());
+}
+
+LullColor
+lull_get_name_color (const LullCapture *capture, LullEventKind kind, LullNameId name)
+{
+  return lull_palette_for_event (lull_get_palette (), kind, lull_capture_get_name (capture, name));
+}
+
+LullColor
+lull_get_group_color (const LullCapture *capture, LullGroup group, LullNameId name)
+{
+  return lull_get_name_color (capture, g_bit_nth_lsf (lull_group_get_kinds (group), -1), name);
+}
+
+void
+lull_snapshot_fill (GtkSnapshot *snapshot, LullColor color, double x, double y, double width, double height)
+{
+  GdkRGBA rgba = lull_color_to_rgba (color);
+
+  gtk_snapshot_append_color (snapshot, &rgba,
+                             &GRAPHENE_RECT_INIT ((float) x, (float) y, (float) width, (float) height));
+}
+
+void
+lull_snapshot_text (GtkSnapshot *snapshot, PangoLayout *layout, LullColor color, double x, double y)
+{
+  GdkRGBA rgba = lull_color_to_rgba (color);
+
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT ((float) (int) x, (float) (int) y));
+  gtk_snapshot_append_layout (snapshot, layout, &rgba);
+  gtk_snapshot_restore (snapshot);
+}
+
+void
+lull_highlight_name (LullDocument *document, const char *text)
+{
+  lull_document_set_query (document, text != NULL ? &(LullQuery){ .text = text, .is_whole = TRUE } : NULL);
+}

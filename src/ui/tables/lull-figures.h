@@ -1,0 +1,34 @@
+#pragma once
+
+/* Text and colours for the pages. Strings returned are the caller's. */
+
+#include <gtk/gtk.h>
+
+#include "analysis/query/lull-stats.h"
+#include "render/lull-palette.h"
+#include "ui/lull-document.h"
+
+char *lull_dup_count (guint64 count);
+char *lull_dup_duration (gint64 duration_ns);
+
+/* With its sign. */
+char *lull_dup_change (gint64 change_ns);
+
+/* "12.5%" of 0.125. */
+char *lull_dup_share (double share);
+
+/* Cuts a name that no label is wide enough for, since laying out all of it would take long. */
+char *lull_dup_one_line (const char *text);
+
+/* Wraps also within a word, as template names need. */
+void lull_set_tooltip_text (GtkTooltip *tooltip, const char *text);
+
+const LullPalette *lull_get_palette (void);
+LullColor lull_get_name_color (const LullCapture *capture, LullEventKind kind, LullNameId name);
+LullColor lull_get_group_color (const LullCapture *capture, LullGroup group, LullNameId name);
+
+void lull_snapshot_fill (GtkSnapshot *snapshot, LullColor color, double x, double y, double width, double height);
+void lull_snapshot_text (GtkSnapshot *snapshot, PangoLayout *layout, LullColor color, double x, double y);
+
+/* Searches for just this name, so that the timeline dims the rest. NULL ends the search. */
+void lull_highlight_name (LullDocument *document, const char *text);
