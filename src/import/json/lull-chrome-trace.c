@@ -321,7 +321,7 @@ consume (LullBatch *batch, gconstpointer array, guint n_records, gpointer data)
 gboolean
 lull_chrome_trace_read_events (LullChromeTrace *self, LullJsonWindow *window, GError **error)
 {
-  static const LullJsonRecordType type = { sizeof (LullChromeRecord), lull_chrome_record_parse, consume };
+  LullJsonRecordType type = { sizeof (LullChromeRecord), lull_chrome_record_parse, consume, self->is_unenclosed };
 
   return lull_json_read_array (window, &type, self->builder, self, error);
 }

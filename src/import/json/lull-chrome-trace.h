@@ -52,6 +52,7 @@ typedef struct
   guint64 n_mended;
   gboolean is_mended; /* the record at hand */
   gboolean has_searched_names;
+  gboolean is_unenclosed; /* no array surrounds the events */
 
   GHashTable *names;    /* text as written → its id */
   GHashTable *ids;      /* a pid or tid that is no number → one */

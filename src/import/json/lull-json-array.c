@@ -311,7 +311,7 @@ lull_json_read_array (LullJsonWindow *window, const LullJsonRecordType *type, Lu
     }
 
   window->position = reading.place.kind == PLACE_CLOSED ? reading.place.offset : window->file->size;
-  if (is_read && reading.place.kind != PLACE_CLOSED)
+  if (is_read && reading.place.kind != PLACE_CLOSED && !type->is_unenclosed)
     lull_builder_add_notice (builder, LULL_NOTICE_CUT_OFF, 1, NULL);
   return is_read;
 }

@@ -31,6 +31,8 @@ typedef struct
 
   /* Called in the file's order, one call at a time. The records' values last only that long. */
   void (*consume) (LullBatch *batch, gconstpointer records, guint n_records, gpointer data);
+
+  gboolean is_unenclosed; /* the records run to the end of the file, with no bracket */
 } LullJsonRecordType;
 
 /* A variable, so that tests can put a cut at every byte. */

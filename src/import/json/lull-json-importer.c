@@ -108,10 +108,11 @@ read_chrome (LullJsonWindow *window, const char *title, LullBuilder *builder, GE
 {
   g_auto (LullChromeTrace) trace = { 0 };
   Document document = { &trace, window, title };
-  gboolean is_bare;
+  gboolean is_bare = lull_json_window_accept (window, '[');
 
   lull_chrome_trace_init (&trace, window->file, builder);
-  is_bare = lull_json_window_accept (window, '[') || starts_with_event (window);
+  trace.is_unenclosed = !is_bare && starts_with_event (window);
+  is_bare |= trace.is_unenclosed;
   if (is_bare ? !read_events (&document, error)
               : lull_json_window_accept (window, '{') && !read_object (&document, error))
     return FALSE;
@@ -127,8 +128,8 @@ read_chrome (LullJsonWindow *window, const char *title, LullBuilder *builder, GE
       return FALSE;
     }
 
-  /* Such as a second trace that was appended. */
-  if (lull_json_window_find (window, "\"ph\""))
+  /* Such as those of a second trace that was appended. */
+  for (; lull_json_window_find (window, "\"ph\""); window->position++)
     lull_builder_add_notice (builder, LULL_NOTICE_UNREADABLE, 1, NULL);
   lull_chrome_trace_finish (&trace);
   return TRUE;

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "lull-test.h"
+#include "model/lull-capture.h"
+
+/* Imports @size bytes, or up to the NUL with -1, as they are. */
+LullCapture *try_import (const char *bytes, gssize size, GError **error);
+
+/* Must succeed. Takes ' for ", to keep the tests readable. */
+LullCapture *import_text (const char *text);
+
+/* Returns: (transfer full): one line for each event, sorted, with the file's own times in nanoseconds:
+ * "stream g0 p7 #3 kernel 1000..2000 add link=5". */
+char *dup_events (const LullCapture *capture);
+
+void assert_events (const LullCapture *capture, const char *expected);
+
+guint64 count_notices (const LullCapture *capture, LullNoticeKind kind);
+
+/* The first event of this name, which must exist. */
+LullEventRef find_event (const LullCapture *capture, const char *name, LullEvent *event);
+
+/* Returns: (nullable) */
+const LullField *find_field (const LullDetails *details, const char *label);
