@@ -11,7 +11,8 @@ import_file (const char *path, GError **error)
   const LullImporter *importer = &lull_json_importer;
   g_autoptr (LullBuilder) builder = lull_builder_new (-1, NULL);
   g_autoptr (LullIndex) index = NULL;
-  LullSourceInfo source = { "trace.json", .read_details = importer->read_details, .free_reader = importer->free_reader };
+  LullSourceInfo source = { "trace.json", .read_details = importer->read_details,
+                            .free_reader = importer->free_reader };
 
   if (!importer->read (path, source.title, builder, error)
       || (index = lull_builder_finish (builder, NULL, error)) == NULL)
@@ -32,8 +33,8 @@ try_import (const char *bytes, gssize size, GError **error)
   g_mkdir_with_parents (g_get_user_data_dir (), 0700);
   g_unlink (path);
   stream = g_file_create (file, G_FILE_CREATE_NONE, NULL, NULL);
-  g_assert_true (
-      g_output_stream_write_all (G_OUTPUT_STREAM (stream), bytes, size < 0 ? strlen (bytes) : (gsize) size, NULL, NULL, NULL));
+  g_assert_true (g_output_stream_write_all (G_OUTPUT_STREAM (stream), bytes, size < 0 ? strlen (bytes) : (gsize) size,
+                                            NULL, NULL, NULL));
   return import_file (path, error);
 }
 

@@ -45,7 +45,8 @@ static const Case cases[] = {
     FIRST "ranges p1 #2 range 3000..6000 b\n" LAST },
   { "ids-as-strings", AROUND ("{'ph':'X','name':'b','pid':'1','tid':'2','ts':'3','dur':'1.0'}"), NAMED ("b") },
   { "events-in-arguments",
-    AROUND ("{'ph':'X','name':'b','pid':1,'tid':2,'ts':3,'dur':1,'args':{'x':[{}," SLICE ("no", 9) "]}}"), NAMED ("b") },
+    AROUND ("{'ph':'X','name':'b','pid':1,'tid':2,'ts':3,'dur':1,'args':{'x':[{}," SLICE ("no", 9) "]}}"),
+    NAMED ("b") },
   { "events-in-later-keys", "{'traceEvents':[" SLICE ("a", 1) "],'metadata':[{}," SLICE ("no", 9) "]}", FIRST },
   { "cut-in-event", "[" SLICE ("a", 1) ",{'ph':'X','na", FIRST, .skipped = 1, .cut_off = 1 },
   { "cut-after-comma", "{'traceEvents':[" SLICE ("a", 1) ",\n", FIRST, .cut_off = 1 },
@@ -138,9 +139,9 @@ static LullCapture *
 import_with_argument (char filler, gsize length, const char *format_start, const char *format_end)
 {
   g_autofree char *filling = g_strnfill (length, filler);
-  g_autofree char *text
-      = g_strconcat ("[" SLICE ("a", 1) ",{'ph':'X','name':'b','pid':1,'tid':2,'ts':3,'dur':1,'args':{'x':", format_start,
-                     filling, format_end, "}}," SLICE ("z", 5) "]", NULL);
+  g_autofree char *text =
+      g_strconcat ("[" SLICE ("a", 1) ",{'ph':'X','name':'b','pid':1,'tid':2,'ts':3,'dur':1,'args':{'x':", format_start,
+                   filling, format_end, "}}," SLICE ("z", 5) "]", NULL);
 
   return import_text (text);
 }
@@ -159,7 +160,9 @@ test_sizes (void)
 static void
 test_no_trace (void)
 {
-  static const char *const texts[] = { "{}", "[]", "{\"a\":[1,2]}", "[{\"a\":1}]", "{\"traceEvents\":[]}", "{\"traceEv" };
+  static const char *const texts[] = {
+    "{}", "[]", "{\"a\":[1,2]}", "[{\"a\":1}]", "{\"traceEvents\":[]}", "{\"traceEv"
+  };
   const char *log = "[    0.000000] Linux version";
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)

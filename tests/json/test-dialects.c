@@ -5,7 +5,8 @@
 #define X(cat, name, pid, tid, ts, args)                                                                               \
   "{'ph':'X','cat':'" cat "','name':'" name "','pid':" #pid ",'tid':" #tid ",'ts':" #ts ",'dur':1,'args':{" args "}},"
 #define PROCESS(pid, name) "{'ph':'M','name':'process_name','pid':" #pid ",'args':{'name':'" name "'}},"
-#define THREAD(pid, tid, name) "{'ph':'M','name':'thread_name','pid':" #pid ",'tid':" #tid ",'args':{'name':'" name "'}},"
+#define THREAD(pid, tid, name)                                                                                         \
+  "{'ph':'M','name':'thread_name','pid':" #pid ",'tid':" #tid ",'args':{'name':'" name "'}},"
 #define FLOW(phase, id, pid, tid, ts) "{'ph':'" phase "','id':" #id ",'pid':" #pid ",'tid':" #tid ",'ts':" #ts "},"
 
 /* clang-format off */
@@ -88,11 +89,11 @@ test_syncs (void)
   g_autofree char *events = dup_events (capture);
 
   g_assert_cmpstr (strstr (events, "syncs"), ==,
-                   "syncs g0 p40 #7 link=1 value=1\n"
-                   "syncs g0 p40 #7 link=5 value=-1\n"
-                   "syncs g0 p40 #8 link=2 value=1\n"
-                   "syncs g0 p40 #8 link=4 value=-1\n"
-                   "syncs g0 p40 link=3 value=1\n");
+                   "syncs p40 #7 link=1 value=1\n"
+                   "syncs p40 #7 link=5 value=-1\n"
+                   "syncs p40 #8 link=2 value=1\n"
+                   "syncs p40 #8 link=4 value=-1\n"
+                   "syncs p40 link=3 value=1\n");
 }
 
 static void
@@ -215,8 +216,8 @@ test_tensorflow (void)
 
   assert_events (capture,
                  "ranges p3 #0 range 1000..2000 MatMul\n"
-                 "stream g0 #12 copy 4000..5000 Memcpy DtoH\n"
-                 "stream g0 #12 kernel 2000..3000 MatMul\n");
+                 "stream g0 p-1 #12 copy 4000..5000 Memcpy DtoH\n"
+                 "stream g0 p-1 #12 kernel 2000..3000 MatMul\n");
 }
 
 static void
