@@ -12,9 +12,11 @@ typedef struct
   const LullTrackId *tracks;
   guint n_tracks;
 
-  /* One of the analysis's findings, or NULL. Keeps the surroundings of its occurrences within the span, in place of
-   * the whole span. */
+  /* One of the analysis's findings, or NULL. Narrows the span to its longest occurrence and as many others as make a
+   * small file, and all tracks to those involved. */
   const LullFinding *finding;
+
+  const char *const *inputs; /* nullable: what must not be overwritten, as for lull_output_new() */
 } LullCropOptions;
 
 /* Writes the file whole or not at all; it is gzipped unless its name ends in ".json". Blocks. @analysis is that of the

@@ -173,7 +173,7 @@ lull_crop_read_key (LullChromeTrace *self, LullJsonWindow *window, const char *t
     }
   if (version > LULL_CROP_VERSION)
     {
-      g_set_error (error, LULL_ERROR, LULL_ERROR_TOOL, _ ("%s was cropped by a newer Lull: update Lull to open it."),
+      g_set_error (error, LULL_ERROR, LULL_ERROR_TOOL, _ ("“%s” was cropped by a newer Lull: update Lull to open it."),
                    title);
       return FALSE;
     }

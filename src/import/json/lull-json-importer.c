@@ -122,8 +122,8 @@ read_chrome (LullJsonWindow *window, const char *title, LullBuilder *builder, GE
   if (trace.n_records == 0)
     {
       g_set_error (error, LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE,
-                   document.has_events && !is_bare ? _ ("%s is a trace without any events that can be read.")
-                                                   : _ ("%s is JSON, but not a trace."),
+                   document.has_events && !is_bare ? _ ("“%s” is a trace without any events that can be read.")
+                                                   : _ ("“%s” is JSON, but not a trace."),
                    title);
       return FALSE;
     }
@@ -209,6 +209,7 @@ const LullImporter lull_json_importer = {
   .id = "json",
   .probe = probe,
   .read = read_file,
+  .reads_beginnings = TRUE,
   .open_reader = open_reader,
   .read_details = read_details,
   .free_reader = free_reader,
