@@ -1,0 +1,8 @@
+export_sources += files(
+  'lull-crop-events.c',
+  'lull-crop-head.c',
+  'lull-crop-writer.c',
+  'lull-crop.c',
+  'lull-scope.c',
+  'lull-selection.c',
+)

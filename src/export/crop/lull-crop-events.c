@@ -1,0 +1,283 @@
+/* A crop's events: in Chrome's terms for other viewers, and under their `lull` key in Lull's. */
+
+#include "export/crop/lull-crop-writer.h"
+#include "model/lull-labels.h"
+
+/* Other viewers drop slices that overlap without nesting, so such a track is spread over several "threads". */
+#define MAX_ROWS 64
+
+/* Details are read from the source one event at a time. A larger crop keeps them only for the events of chains. */
+#define MAX_DETAILED_EVENTS 10000
+
+typedef struct
+{
+  LullCropWriter *writer;
+  const char **names; /* by id: what the namer made of each */
+  const LullTrack *track;
+  gint64 pid;
+  GArray *rows[MAX_ROWS]; /* the ends of the slices that are open on each */
+  guint n_rows;
+} Events;
+
+static gint64
+get_tid (const Events *self, guint row)
+{
+  return (gint64) self->writer->track_numbers[self->track->id] * MAX_ROWS + row + 1000000;
+}
+
+static void
+write_metadata (Events *self, const char *name, gint64 tid, const char *label)
+{
+  LullCropWriter *writer = self->writer;
+
+  lull_crop_open_line (writer);
+  lull_crop_add_text (writer, "ph", "M");
+  lull_crop_add_text (writer, "name", name);
+  lull_crop_add_integer (writer, "pid", self->pid);
+  lull_crop_add_known (writer, "tid", tid, LULL_NO_ID);
+  lull_crop_open (writer, "args", '{');
+  lull_crop_add_text (writer, "name", label);
+  lull_crop_close (writer, '}');
+  lull_crop_close (writer, '}');
+}
+
+static void
+name_row (Events *self, guint row)
+{
+  LullCropWriter *writer = self->writer;
+  const LullThread *thread = self->track->thread;
+  g_autofree char *own = lull_track_dup_label (writer->capture, self->track, writer->namer);
+  g_autofree char *owner = thread != NULL ? lull_thread_dup_label (writer->capture, thread, writer->namer) : NULL;
+  g_autofree char *label = owner != NULL ? g_strconcat (owner, " / ", own, NULL) : NULL;
+
+  write_metadata (self, "thread_name", get_tid (self, row), label != NULL ? label : own);
+}
+
+static gboolean
+nests_in (GArray *open, LullSpan span)
+{
+  while (open->len > 0 && g_array_index (open, gint64, open->len - 1) <= span.start_ns)
+    g_array_set_size (open, open->len - 1);
+  return open->len == 0 || g_array_index (open, gint64, open->len - 1) >= span.end_ns;
+}
+
+static guint
+choose_row (Events *self, LullSpan span)
+{
+  guint row = 0;
+
+  while (row < self->n_rows && !nests_in (self->rows[row], span) && row < MAX_ROWS - 1)
+    row++;
+  if (row == self->n_rows)
+    {
+      self->rows[self->n_rows++] = g_array_new (FALSE, FALSE, sizeof (gint64));
+      name_row (self, row);
+    }
+  g_array_append_val (self->rows[row], span.end_ns);
+  return row;
+}
+
+static void
+add_launch (LullCropWriter *writer, const LullDetails *details)
+{
+  if (details->grid[0] == 0)
+    return;
+  lull_crop_open (writer, "grid", '[');
+  for (gsize i = 0; i < G_N_ELEMENTS (details->grid); i++)
+    lull_crop_add_integer (writer, NULL, (gint64) details->grid[i]);
+  lull_crop_close (writer, ']');
+  lull_crop_open (writer, "block", '[');
+  for (gsize i = 0; i < G_N_ELEMENTS (details->block); i++)
+    lull_crop_add_integer (writer, NULL, details->block[i]);
+  lull_crop_close (writer, ']');
+  lull_crop_add_known (writer, "registers per thread", details->registers_per_thread, 0);
+  lull_crop_add_known (writer, "shared memory", details->shared_bytes, 0);
+}
+
+static void
+add_passed (LullCropWriter *writer, const char *key, const char *text, LullPrivacy privacy)
+{
+  lull_crop_add_text (writer, key, lull_namer_apply (writer->namer, (LullName){ text, privacy }));
+}
+
+static void
+add_details (LullCropWriter *writer, const LullDetails *details)
+{
+  lull_crop_open (writer, "args", '{');
+  add_launch (writer, details);
+  for (guint i = 0; i < details->fields->len; i++)
+    {
+      const LullField *field = &g_array_index (details->fields, LullField, i);
+
+      if (!lull_namer_withholds (writer->namer, field->privacy)
+          && !lull_namer_withholds (writer->namer, field->label_privacy))
+        add_passed (writer, lull_namer_apply (writer->namer, (LullName){ field->label, field->label_privacy }),
+                    field->value, field->privacy);
+    }
+  if (details->stack->len > 0)
+    {
+      lull_crop_open (writer, "call stack", '[');
+      for (guint i = 0; i < details->stack->len; i++)
+        {
+          const LullFrame *frame = &g_array_index (details->stack, LullFrame, i);
+
+          lull_crop_open (writer, NULL, '{');
+          add_passed (writer, "symbol", frame->symbol, frame->symbol_privacy);
+          add_passed (writer, "module", frame->module, frame->module_privacy);
+          lull_crop_close (writer, '}');
+        }
+      lull_crop_close (writer, ']');
+    }
+  lull_crop_close (writer, '}');
+}
+
+static const char *
+get_shown_name (Events *self, LullNameId id)
+{
+  if (self->names[id] == NULL)
+    self->names[id] = lull_namer_get (self->writer->namer, self->writer->capture, id);
+  return self->names[id];
+}
+
+/* @title is the name that other viewers were given. */
+static void
+add_own_key (Events *self, const LullEvent *event, const char *title, gboolean has_stack)
+{
+  LullCropWriter *writer = self->writer;
+  LullName name = lull_capture_get_name (writer->capture, event->name);
+  guint flags = (event->flags & ~LULL_EVENT_HAS_STACK) | (has_stack ? LULL_EVENT_HAS_STACK : 0);
+
+  lull_crop_open (writer, "lull", '{');
+  lull_crop_add_integer (writer, "track", writer->track_numbers[self->track->id]);
+  if (title != get_shown_name (self, event->name))
+    lull_crop_add_text (writer, "name", get_shown_name (self, event->name));
+  lull_crop_add_privacy (writer, name.privacy);
+  lull_crop_add_word (writer, "role", &lull_crop_roles, name.role);
+  lull_crop_add_word (writer, "direction", &lull_crop_directions, event->direction);
+  lull_crop_add_word (writer, "memory", &lull_crop_memories, event->memory);
+  for (guint flag = 1; flag <= flags; flag <<= 1)
+    if ((flags & flag) != 0 && lull_crop_get_word (&lull_crop_flags, flag) != NULL)
+      lull_crop_add_true (writer, lull_crop_get_word (&lull_crop_flags, flag));
+  lull_crop_add_known (writer, "value", event->value, 0);
+  lull_crop_add_known (writer, "link", (gint64) event->link, 0);
+  lull_crop_close (writer, '}');
+}
+
+/* The arrow from a call to its work. */
+static void
+add_flow (Events *self, const LullEvent *event)
+{
+  const LullCapture *capture = self->writer->capture;
+  LullRole role = lull_capture_get_name (capture, event->name).role;
+  gboolean is_launch = event->kind == LULL_EVENT_CALL && role >= LULL_ROLE_LAUNCH && role <= LULL_ROLE_MEMSET_ASYNC;
+
+  if (event->link == 0 || (!is_launch && self->track->kind != LULL_TRACK_STREAM))
+    return;
+  lull_crop_add_true (self->writer, is_launch ? "flow_out" : "flow_in");
+  lull_crop_add_integer (self->writer, "bind_id",
+                         (gint64) ((event->link * capture->n_processes + self->track->process->index) & G_MAXINT64));
+}
+
+static const char *
+get_title (Events *self, const LullEvent *event)
+{
+  LullNameId id = event->kind == LULL_EVENT_COUNTER ? self->track->title : event->name;
+
+  return id != LULL_NO_NAME ? get_shown_name (self, id) : lull_crop_get_word (&lull_crop_event_kinds, event->kind);
+}
+
+static const char *
+get_phase (const LullEvent *event)
+{
+  if (event->kind == LULL_EVENT_COUNTER)
+    return "C";
+  return event->kind == LULL_EVENT_MARK || event->kind == LULL_EVENT_SAMPLE || event->kind == LULL_EVENT_LOG ? "i"
+                                                                                                             : "X";
+}
+
+static LullDetails *
+load_details (const LullCropWriter *writer, const LullEvent *event, LullEventRef ref, gboolean is_evidence)
+{
+  if (event->kind == LULL_EVENT_COUNTER || (!is_evidence && writer->selection->n_events > MAX_DETAILED_EVENTS))
+    return NULL;
+  return lull_capture_load_details (writer->capture, ref);
+}
+
+static gboolean
+write_event (const LullEvent *event, LullEventRef ref, gboolean is_evidence, gpointer data)
+{
+  Events *self = data;
+  LullCropWriter *writer = self->writer;
+  g_autoptr (LullDetails) details = load_details (writer, event, ref, is_evidence);
+  guint row = choose_row (self, lull_event_span (event));
+  const char *phase = get_phase (event);
+  const char *title = get_title (self, event);
+
+  lull_crop_open_line (writer);
+  lull_crop_add_text (writer, "ph", phase);
+  lull_crop_add_word (writer, "cat", &lull_crop_event_kinds, event->kind);
+  lull_crop_add_integer (writer, "pid", self->pid);
+  lull_crop_add_integer (writer, "tid", get_tid (self, row));
+  lull_crop_add_text (writer, "name", title);
+  add_own_key (self, event, title, details != NULL && details->stack->len > 0);
+  add_flow (self, event);
+  lull_crop_add_microseconds (writer, "ts", event->start_ns + writer->capture->zero_ns);
+  if (*phase == 'X' || event->end_ns > event->start_ns)
+    lull_crop_add_microseconds (writer, "dur", event->end_ns - event->start_ns);
+
+  if (details != NULL && (details->fields->len > 0 || details->stack->len > 0 || details->grid[0] > 0))
+    add_details (writer, details);
+  else if (*phase == 'C')
+    {
+      lull_crop_open (writer, "args", '{');
+      lull_crop_add_real (writer, "value", (double) event->value * self->track->scale);
+      lull_crop_close (writer, '}');
+    }
+  lull_crop_close (writer, '}');
+  return lull_crop_flush (writer, FALSE);
+}
+
+/* Each GPU and each process is a "process", in the order in which Lull shows them. */
+static void
+enter_track (Events *self, const LullTrack *track)
+{
+  const LullCapture *capture = self->writer->capture;
+  g_autofree char *label = NULL;
+  gint64 pid = 1 + (gint64) capture->n_gpus + capture->n_processes;
+
+  if (track->gpu != NULL)
+    pid = 1 + track->gpu->index;
+  else if (track->process != NULL)
+    pid = 1 + capture->n_gpus + track->process->index;
+  self->track = track;
+  if (pid == self->pid)
+    return;
+
+  self->pid = pid;
+  if (track->gpu != NULL)
+    label = lull_gpu_dup_label (capture, track->gpu, self->writer->namer);
+  else if (track->process != NULL)
+    label = lull_process_dup_label (capture, track->process, self->writer->namer);
+  if (label != NULL)
+    write_metadata (self, "process_name", LULL_NO_ID, label);
+}
+
+void
+lull_crop_write_events (LullCropWriter *self)
+{
+  const LullCapture *capture = self->capture;
+  g_autofree const char **names = g_new0 (const char *, capture->n_names);
+  Events events = { self, names };
+
+  lull_crop_open (self, "traceEvents", '[');
+  for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
+    {
+      if (self->error != NULL || !lull_selection_has_track (self->selection, track))
+        continue;
+      enter_track (&events, track);
+      lull_selection_foreach (self->selection, track, write_event, &events);
+      while (events.n_rows > 0)
+        g_array_unref (events.rows[--events.n_rows]);
+    }
+  g_string_append (self->text, "\n]");
+}

@@ -1,0 +1,323 @@
+/* What Lull needs of a crop beyond its events. */
+
+#include "export/crop/lull-crop-writer.h"
+#include "model/lull-labels.h"
+#include "model/lull-links.h"
+
+#define FACT_STRETCH_START "stretch-start-ns"
+#define FACT_STRETCH_END "stretch-end-ns"
+#define FACT_PACE "pace-ns"
+
+/* Which of the capture's parts have kept events. */
+typedef struct
+{
+  guint8 *gpus, *processes, *threads, *tracks;
+} Used;
+
+static gboolean
+has_several_files (const LullCapture *capture)
+{
+  return capture->n_sources > 1 && !capture->sources[1].is_log;
+}
+
+static void
+add_name (LullCropWriter *self, LullName name)
+{
+  if (name.text[0] == '\0')
+    return;
+  lull_crop_add_text (self, "name", lull_namer_apply (self->namer, name));
+  lull_crop_add_privacy (self, name.privacy);
+}
+
+/* As a string, because other programs read numbers into doubles. */
+static void
+add_time (LullCropWriter *self, const char *key, gint64 time_ns)
+{
+  g_autofree char *text = g_strdup_printf ("%" G_GINT64_FORMAT, time_ns);
+
+  lull_crop_add_text (self, key, text);
+}
+
+static void
+write_clock (LullCropWriter *self)
+{
+  const LullClock *clock = &self->capture->sources[0].clock;
+
+  lull_crop_open (self, "clock", '{');
+  add_time (self, "zero_ns", self->capture->zero_ns);
+  if (clock->known & LULL_CLOCK_UTC)
+    add_time (self, "to_utc_ns", clock->to_utc_ns);
+  if (clock->known & LULL_CLOCK_BOOT)
+    add_time (self, "to_boot_ns", clock->to_boot_ns);
+  lull_crop_close (self, '}');
+}
+
+static void
+write_time_fact (LullCropWriter *self, const char *key, gint64 time_ns)
+{
+  lull_crop_open_line (self);
+  lull_crop_add_text (self, "key", key);
+  add_time (self, "name", time_ns);
+  lull_crop_add_privacy (self, LULL_PRIVACY_VENDOR);
+  lull_crop_close (self, '}');
+}
+
+/* The crop of a crop is complete only where both are. */
+static LullSpan
+get_stretch (const LullCropWriter *self)
+{
+  const char *start = lull_source_get_fact (&self->capture->sources[0], FACT_STRETCH_START);
+  const char *end = lull_source_get_fact (&self->capture->sources[0], FACT_STRETCH_END);
+  LullSpan earlier = LULL_SPAN_ALL;
+
+  if (start != NULL && self->capture->n_sources == 1)
+    earlier.start_ns = g_ascii_strtoll (start, NULL, 10);
+  if (end != NULL && self->capture->n_sources == 1)
+    earlier.end_ns = g_ascii_strtoll (end, NULL, 10);
+  return lull_span_intersect (earlier, self->selection->stretch);
+}
+
+static void
+write_facts (LullCropWriter *self)
+{
+  static const char *const own_keys[] = { LULL_FACT_THRESHOLD, FACT_STRETCH_START, FACT_STRETCH_END, FACT_PACE, NULL };
+  const LullSource *source = &self->capture->sources[0];
+  LullSpan stretch = get_stretch (self);
+
+  lull_crop_open (self, "facts", '[');
+  write_time_fact (self, LULL_FACT_THRESHOLD, self->selection->threshold_ns);
+  write_time_fact (self, FACT_PACE, self->analysis->pace_ns);
+  if (stretch.start_ns > self->capture->span.start_ns)
+    write_time_fact (self, FACT_STRETCH_START, stretch.start_ns);
+  if (stretch.end_ns < self->capture->span.end_ns)
+    write_time_fact (self, FACT_STRETCH_END, stretch.end_ns);
+
+  for (const LullFact *fact = source->facts; fact < source->facts + source->n_facts; fact++)
+    {
+      if (lull_namer_withholds (self->namer, fact->privacy) || g_strv_contains (own_keys, fact->key)
+          || (has_several_files (self->capture) && g_str_equal (fact->key, LULL_FACT_RANK)))
+        continue;
+      lull_crop_open_line (self);
+      lull_crop_add_text (self, "key", fact->key);
+      add_name (self, (LullName){ fact->value, fact->privacy });
+      lull_crop_close (self, '}');
+    }
+  lull_crop_close (self, ']');
+}
+
+static void
+number_gpus (LullCropWriter *self)
+{
+  const LullCapture *capture = self->capture;
+  g_autoptr (GHashTable) ids = g_hash_table_new (g_int64_hash, g_int64_equal);
+  gboolean are_distinct = TRUE;
+
+  for (guint i = 0; i < capture->n_gpus; i++)
+    are_distinct &= g_hash_table_add (ids, (gpointer) &capture->gpus[i].id);
+  for (guint i = 0; i < capture->n_gpus; i++)
+    self->gpu_ids[i] = are_distinct ? capture->gpus[i].id : i;
+}
+
+static void
+write_gpu (LullCropWriter *self, const LullGpu *gpu)
+{
+  lull_crop_open_line (self);
+  lull_crop_add_integer (self, "gpu", self->gpu_ids[gpu->index]);
+  add_name (self, (LullName){ gpu->facts.name, LULL_PRIVACY_VENDOR });
+  lull_crop_add_known (self, "memory_bytes", gpu->facts.memory_bytes, 0);
+  lull_crop_add_known (self, "multiprocessors", gpu->facts.multiprocessors, 0);
+  lull_crop_add_known (self, "threads_per_multiprocessor", gpu->facts.threads_per_multiprocessor, 0);
+  lull_crop_add_known (self, "blocks_per_multiprocessor", gpu->facts.blocks_per_multiprocessor, 0);
+  lull_crop_add_known (self, "registers_per_multiprocessor", gpu->facts.registers_per_multiprocessor, 0);
+  lull_crop_add_known (self, "shared_bytes_per_multiprocessor", gpu->facts.shared_bytes_per_multiprocessor, 0);
+  lull_crop_add_known (self, "copy_engines", gpu->facts.copy_engines, 0);
+  lull_crop_close (self, '}');
+}
+
+static void
+write_process (LullCropWriter *self, const LullProcess *process)
+{
+  lull_crop_open_line (self);
+  lull_crop_add_integer (self, "process", process->index);
+  lull_crop_add_integer (self, "pid", process->pid);
+  add_name (self, lull_capture_get_name (self->capture, process->name));
+  lull_crop_close (self, '}');
+}
+
+static void
+write_thread (LullCropWriter *self, const LullThread *thread)
+{
+  lull_crop_open_line (self);
+  lull_crop_add_integer (self, "process", thread->process->index);
+  lull_crop_add_integer (self, "id", thread->tid);
+  add_name (self, lull_capture_get_name (self->capture, thread->name));
+  lull_crop_close (self, '}');
+}
+
+static void
+add_owners (LullCropWriter *self, const LullTrack *track)
+{
+  if (track->gpu != NULL)
+    lull_crop_add_integer (self, "gpu", self->gpu_ids[track->gpu->index]);
+  if (track->process != NULL)
+    lull_crop_add_integer (self, "process", track->process->index);
+  lull_crop_add_known (self, "id", track->thread != NULL ? track->thread->tid : track->stream, LULL_NO_ID);
+}
+
+static void
+write_track (LullCropWriter *self, const LullTrack *track)
+{
+  lull_crop_open_line (self);
+  lull_crop_add_word (self, "kind", &lull_crop_track_kinds, track->kind);
+  add_owners (self, track);
+  add_name (self, lull_capture_get_name (self->capture, track->title));
+  if (track->kind == LULL_TRACK_STREAM || track->kind == LULL_TRACK_SYNCS)
+    {
+      lull_crop_add_word (self, "stream_kind", &lull_crop_stream_kinds, track->stream_kind);
+      lull_crop_add_known (self, "context", track->context, LULL_NO_ID);
+    }
+  else if (track->kind == LULL_TRACK_COUNTER)
+    {
+      lull_crop_add_real (self, "scale", track->scale);
+      lull_crop_add_text (self, "unit", track->unit);
+    }
+  lull_crop_close (self, '}');
+}
+
+/* Streams come last, so that what is said of one stands against what the SYNCS track of the same stream lacks. */
+static void
+write_tracks (LullCropWriter *self, const Used *used)
+{
+  const LullCapture *capture = self->capture;
+  guint n_written = 0;
+
+  lull_crop_open (self, "tracks", '[');
+  for (int round = 0; round < 2; round++)
+    for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
+      if (round == 0 ? track->kind == LULL_TRACK_SYNCS && used->processes[track->process->index]
+                     : used->tracks[track->id])
+        {
+          self->track_numbers[track->id] = n_written++;
+          write_track (self, track);
+        }
+  lull_crop_close (self, ']');
+}
+
+typedef struct
+{
+  LullCropWriter *writer;
+  GPtrArray *tracks; /* the SYNCS tracks of one process */
+  guint64 link;      /* of the latest call */
+} Syncs;
+
+static gboolean
+write_syncs_of_call (const LullEvent *call, LullEventRef ref, gboolean is_evidence, gpointer data)
+{
+  Syncs *syncs = data;
+  LullCropWriter *self = syncs->writer;
+  LullSync sync;
+
+  if (call->link == syncs->link || lull_capture_get_name (self->capture, call->name).role == LULL_ROLE_LAUNCH)
+    return TRUE;
+  syncs->link = call->link;
+  for (guint i = 0; i < syncs->tracks->len; i++)
+    if (lull_find_sync (syncs->tracks->pdata[i], call->link, &sync))
+      {
+        lull_crop_open_line (self);
+        add_owners (self, sync.track);
+        lull_crop_add_integer (self, "link", (gint64) call->link);
+        lull_crop_add_known (self, "event", sync.event, LULL_NO_ID);
+        lull_crop_close (self, '}');
+      }
+  return lull_crop_flush (self, FALSE);
+}
+
+static void
+write_syncs (LullCropWriter *self, const Used *used)
+{
+  const LullTrack *tracks = self->capture->tracks, *end = tracks + self->capture->n_tracks;
+  g_autoptr (GPtrArray) own = g_ptr_array_new ();
+  const LullProcess *process = NULL;
+
+  lull_crop_open (self, "syncs", '[');
+  for (const LullTrack *calls = tracks; calls < end; calls++)
+    {
+      if (calls->kind != LULL_TRACK_CALLS || !used->tracks[calls->id])
+        continue;
+      if (calls->process != process)
+        {
+          process = calls->process;
+          g_ptr_array_set_size (own, 0);
+          for (const LullTrack *track = tracks; track < end; track++)
+            if (track->kind == LULL_TRACK_SYNCS && track->process == process)
+              g_ptr_array_add (own, (gpointer) track);
+        }
+      if (own->len > 0)
+        lull_selection_foreach (self->selection, calls, write_syncs_of_call, &(Syncs){ self, own });
+    }
+  lull_crop_close (self, ']');
+}
+
+static void
+find_used (const LullCropWriter *self, const Used *used)
+{
+  for (const LullTrack *track = self->capture->tracks; track < self->capture->tracks + self->capture->n_tracks; track++)
+    {
+      if (!lull_selection_has_track (self->selection, track))
+        continue;
+      used->tracks[track->id] = TRUE;
+      if (track->gpu != NULL)
+        used->gpus[track->gpu->index] = TRUE;
+      if (track->process != NULL)
+        used->processes[track->process->index] = TRUE;
+      if (track->thread != NULL)
+        used->threads[track->thread->index] = TRUE;
+    }
+}
+
+static void
+write_owners (LullCropWriter *self, const Used *used)
+{
+  const LullCapture *capture = self->capture;
+
+  lull_crop_open (self, "gpus", '[');
+  for (guint i = 0; i < capture->n_gpus; i++)
+    if (used->gpus[i])
+      write_gpu (self, &capture->gpus[i]);
+  lull_crop_close (self, ']');
+
+  lull_crop_open (self, "processes", '[');
+  for (guint i = 0; i < capture->n_processes; i++)
+    if (used->processes[i])
+      write_process (self, &capture->processes[i]);
+  lull_crop_close (self, ']');
+
+  lull_crop_open (self, "threads", '[');
+  for (guint i = 0; i < capture->n_threads; i++)
+    if (used->threads[i] && capture->threads[i].name != LULL_NO_NAME)
+      write_thread (self, &capture->threads[i]);
+  lull_crop_close (self, ']');
+}
+
+void
+lull_crop_write_head (LullCropWriter *self)
+{
+  const LullCapture *capture = self->capture;
+  g_autofree guint8 *gpus = g_new0 (guint8, capture->n_gpus);
+  g_autofree guint8 *processes = g_new0 (guint8, capture->n_processes);
+  g_autofree guint8 *threads = g_new0 (guint8, capture->n_threads);
+  g_autofree guint8 *tracks = g_new0 (guint8, capture->n_tracks);
+  Used used = { gpus, processes, threads, tracks };
+
+  find_used (self, &used);
+  number_gpus (self);
+
+  lull_crop_open (self, "lull", '{');
+  lull_crop_add_integer (self, "version", LULL_CROP_VERSION);
+  write_clock (self);
+  write_facts (self);
+  write_owners (self, &used);
+  write_tracks (self, &used);
+  write_syncs (self, &used);
+  lull_crop_close (self, '}');
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+/* From what the user asked for to the tracks and the stretch that a crop holds in full. */
+
+#include "export/crop/lull-crop.h"
+
+typedef struct
+{
+  LullSpan stretch;
+  guint8 *tracks; /* by track: whether it is held */
+  gint64 threshold_ns;
+} LullScope;
+
+void lull_scope_init (LullScope *self, const LullAnalysis *analysis, const LullCropOptions *options);
+void lull_scope_clear (LullScope *self);
+
+/* How many of the track's events touch @span. */
+guint64 lull_track_count_in (const LullTrack *track, LullSpan span);
+
+static inline gboolean
+lull_span_touches (LullSpan part, LullSpan span)
+{
+  return part.start_ns < span.end_ns && (part.end_ns > span.start_ns || part.start_ns >= span.start_ns);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LullScope, lull_scope_clear)
