@@ -142,8 +142,6 @@ finish (Reading *self, guint n_slabs, GError **error)
   for (guint i = 1; i < n_slabs; i++)
     lull_edges_take (self->edges[0], self->edges[i]);
   lull_edges_foreach (self->edges[0], read_edges, scan);
-  if (self->part->schema->end != NULL)
-    self->part->schema->end (scan);
   return lull_database_check (scan->database, error);
 }
 

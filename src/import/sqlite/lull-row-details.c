@@ -68,7 +68,7 @@ add_field (LullDatabase *database, const LullSchema *schema, const LullFieldForm
 static const LullFieldFormat *
 find_format (const LullFieldFormat *formats, const char *column)
 {
-  for (; formats->columns != NULL; formats++)
+  for (; formats != NULL && formats->columns != NULL; formats++)
     if (lull_words_match (formats->columns, column))
       return formats;
   return NULL;

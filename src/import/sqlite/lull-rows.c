@@ -218,3 +218,11 @@ lull_text_find (LullDatabase *database, const LullQuery *query, gint64 key)
 
   return row != NULL ? lull_text (row, 0) : "";
 }
+
+gint64
+lull_int_find (LullDatabase *database, const LullQuery *query, gint64 key, gint64 fallback)
+{
+  LullRow row = lull_row_find (database, query, key);
+
+  return row != NULL ? lull_int (row, 0) : fallback;
+}

@@ -37,6 +37,8 @@ LullRow lull_row_find (LullDatabase *database, const LullQuery *query, gint64 ke
 /* The first column of that row, or "". */
 const char *lull_text_find (LullDatabase *database, const LullQuery *query, gint64 key);
 
+gint64 lull_int_find (LullDatabase *database, const LullQuery *query, gint64 key, gint64 fallback);
+
 /* Returns: (nullable): one row, with all columns if @columns is NULL. */
 LullRow lull_row_get (LullDatabase *database, const char *table, const char *columns, gint64 rowid);
 

@@ -205,3 +205,13 @@ lull_scan_defer (LullScan *self, guint64 owner, gint64 order, gint64 first_value
 
   lull_edges_add (self->edges, self->table_index, owner, &edge);
 }
+
+void
+lull_set_command (LullBuilder *builder, gint64 process, gint64 pid, const char *command)
+{
+  g_autofree char *program = lull_command_dup_program (command);
+
+  lull_builder_set_process (builder, process, pid, lull_builder_intern (builder, (LullName){ program }));
+  if (*command != '\0')
+    lull_builder_set_fact (builder, LULL_FACT_COMMAND, command, LULL_PRIVACY_PRIVATE);
+}

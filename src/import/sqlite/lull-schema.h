@@ -65,10 +65,9 @@ typedef struct
   const LullQuery *strings;
   gboolean counts_from_zero; /* so that 0 is a time like any other */
 
-  /* Sets the facts. Returns the state that all scans share. The next two are optional. */
+  /* Sets the facts. Returns the state that all scans share.  */
   gpointer (*begin) (LullDatabase *database, LullBuilder *builder);
-  void (*end) (LullScan *scan);
-  GDestroyNotify free_state;
+  GDestroyNotify free_state; /* nullable */
 
   /* Columns that are neither here nor hidden go by their own names. */
   const LullFieldFormat *fields; /* ends with an empty one */

@@ -9,7 +9,7 @@
 
 /* The first that matches wins. */
 static const LullSchema *const schemas[] = {
-  &lull_nsys_schema,
+  &lull_nsys_schema, &lull_nvprof_schema, &lull_rpd_schema, &lull_rocpd_schema, &lull_rocprof_schema,
 };
 
 /* A file's schema, and the suffix of each set of its tables. */

@@ -4,6 +4,7 @@ import_sources += files(
   'lull-edges.c',
   'lull-fields.c',
   'lull-memo.c',
+  'lull-nvprof.c',
   'lull-reading.c',
   'lull-row-details.c',
   'lull-rows.c',
@@ -17,5 +18,10 @@ import_sources += files(
   'nsys/lull-nsys-host.c',
   'nsys/lull-nsys-system.c',
   'nsys/lull-nsys-target.c',
+  'rocm/lull-rocm.c',
+  'rocm/lull-rocpd.c',
+  'rocm/lull-rocprof.c',
+  'rocm/lull-rpd.c',
 )
-import_deps += dependency('sqlite3', version: '>= 3.31', include_type: 'system')
+sqlite_dep = dependency('sqlite3', version: '>= 3.31', include_type: 'system')
+import_deps += [json_glib_dep, sqlite_dep]

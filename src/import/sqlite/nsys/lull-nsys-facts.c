@@ -1,5 +1,6 @@
 /* What the file says about its recording. Of the environment, only three of CUDA's variables are ever read. */
 
+#include "import/lull-importer.h"
 #include "import/sqlite/nsys/lull-nsys.h"
 #include "import/vocabulary/lull-words.h"
 
@@ -30,6 +31,7 @@ static const struct
   { "COLLECT_UVM_GPU_PAGE_FAULTS=true", "--cuda-um-gpu-page-faults=true" },
   { "CUDA_GRAPH_TRACE_OPTIONS:MODE=Node", "--cuda-graph-trace=node" },
   { "CUDA_SKIP_SOME_API_CALLS=false", "--cuda-trace-all-apis=true" },
+  { "CUDA_BACKTRACE_OPTIONS:COLLECT_OTHER_BACKTRACES=true", "--cudabacktrace=all" },
   { "CUDA_TRACE_SCOPE=SystemWide", "--cuda-trace-scope=system-wide" },
 };
 
@@ -142,9 +144,7 @@ set_flags (const Facts *self)
     if (self->has_flag[i])
       g_string_append_printf (text, " %s", flags[i].flag);
 
-  /* No setting tells of these two. */
-  if (lull_database_has_rows (self->database, "CUDA_CALLCHAINS"))
-    g_string_append (text, " --cudabacktrace=all");
+  /* No setting tells of this one. */
   if (lull_database_has_rows (self->database, LULL_CUPTI "CUDA_EVENT"))
     g_string_append (text, " --cuda-event-trace=true");
   set_fact (self, LULL_FACT_TOOL_FLAGS, g_strchug (text->str), LULL_PRIVACY_VENDOR);
@@ -248,7 +248,7 @@ set_zone (const Facts *self, const char *utc_time, const char *local_time)
   g_autofree char *offset = g_strdup_printf ("%" G_GINT64_FORMAT, local - utc);
 
   if (utc != 0 && local != 0)
-    set_fact (self, "utc-offset", offset, LULL_PRIVACY_VENDOR);
+    set_fact (self, LULL_FACT_UTC_OFFSET, offset, LULL_PRIVACY_VENDOR);
 }
 
 /* Returns the start of the session in UTC, or 0. */

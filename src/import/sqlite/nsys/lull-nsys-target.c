@@ -194,7 +194,8 @@ lull_nsys_dup_process_name (LullDatabase *database, guint64 global_pid)
   static const LullQuery processes = { "PROCESSES", "globalPid", "name" };
   const char *name = lull_text_find (database, &processes, (gint64) global_pid);
 
-  if (*name == '\0')
+  /* The launcher's name may have been taken before it became the program. */
+  if (*name == '\0' || g_str_equal (name, "nsys-launcher"))
     return g_strdup (find_thread_name (database, global_pid | (lull_nsys_process (global_pid) & LULL_NSYS_ID_MASK)));
   return lull_command_dup_program (name);
 }
