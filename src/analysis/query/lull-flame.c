@@ -182,31 +182,31 @@ list_runs (const Tree *tree, const LullTrack *track, GArray *runs)
   return n_samples;
 }
 
-/* Returns: how many were left out. */
+/* Draws each sample by lot, since taking every nth could fall in step with a loop of the program.
+ * Returns: how many were left out. */
 static guint64
 add_samples (Tree *tree, GStringChunk *texts, const LullTrack *tracks, guint n_tracks)
 {
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (SampleRun));
-  guint64 n_samples = 0;
-  guint64 n_taken;
-  guint64 credit = 0;
+  g_autoptr (GRand) lots = g_rand_new_with_seed (0);
+  guint64 n_left = 0;
+  guint64 n_wanted;
+  guint64 n_left_out;
 
   for (guint i = 0; i < n_tracks; i++)
-    n_samples += list_runs (tree, &tracks[i], runs);
-  n_taken = MIN (n_samples, LULL_FLAME_MAX_SAMPLES);
+    n_left += list_runs (tree, &tracks[i], runs);
+  n_wanted = MIN (n_left, LULL_FLAME_MAX_SAMPLES);
+  n_left_out = n_left - n_wanted;
 
   for (guint i = 0; i < runs->len; i++)
     for (SampleRun run = g_array_index (runs, SampleRun, i); run.first.position < run.end; run.first.position++)
-      {
-        credit += n_taken;
-        if (credit < n_samples)
-          continue;
-        if (g_cancellable_is_cancelled (tree->cancellable))
-          return 0;
-        credit -= n_samples;
-        add_sample (tree, texts, run.first);
-      }
-  return n_samples - n_taken;
+      if (g_rand_double (lots) * (double) n_left-- < (double) n_wanted
+          && !g_cancellable_is_cancelled (tree->cancellable))
+        {
+          n_wanted--;
+          add_sample (tree, texts, run.first);
+        }
+  return n_left_out;
 }
 
 static int

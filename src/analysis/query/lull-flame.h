@@ -7,7 +7,7 @@
 /* Paths beyond this many count towards the longest beginning that is known. */
 #define LULL_FLAME_MAX_NODES 500000
 
-/* Stacks are read from the source one by one, so more samples than this are thinned out evenly. */
+/* Stacks are read from the source one by one, so more samples than this are thinned out at random. */
 #define LULL_FLAME_MAX_SAMPLES 20000
 
 typedef enum

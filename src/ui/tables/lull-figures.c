@@ -1,7 +1,6 @@
 #include "ui/tables/lull-figures.h"
 
-#include <glib/gi18n.h>
-
+#include "export/page/lull-table.h"
 #include "ui/timeline/lull-timeline.h"
 
 #define MAX_LINE_CHARS 400
@@ -10,7 +9,7 @@
 char *
 lull_dup_count (guint64 count)
 {
-  return g_strdup_printf ("%'" G_GUINT64_FORMAT, count);
+  return g_strdup (lull_format_count (count).text);
 }
 
 char *
@@ -31,8 +30,7 @@ lull_dup_change (gint64 change_ns)
 char *
 lull_dup_share (double share)
 {
-  /* Translators: a percentage. */
-  return g_strdup_printf (_ ("%.1f%%"), 100 * share);
+  return g_strdup (lull_format_share (share).text);
 }
 
 char *

@@ -14,7 +14,6 @@ char *lull_dup_duration (gint64 duration_ns);
 /* With its sign. */
 char *lull_dup_change (gint64 change_ns);
 
-/* "12.5%" of 0.125. */
 char *lull_dup_share (double share);
 
 /* Cuts a name that no label is wide enough for, since laying out all of it would take long. */

@@ -35,7 +35,7 @@ dup_whole_summary (LullFlamePage *self)
   if (flame->kind == LULL_FLAME_RANGES)
     return g_strdup_printf (_ ("%s in ranges · %s"), lull_format_duration (flame->nodes[0].weight).text, scope);
   if (flame->n_left_out > 0)
-    return g_strdup_printf (_ ("%s of %s samples, evenly spread · %s"), taken, all, scope);
+    return g_strdup_printf (_ ("%s of %s samples, drawn at random · %s"), taken, all, scope);
   return g_strdup_printf (ngettext ("%s sample · %s", "%s samples · %s", flame->nodes[0].weight), taken, scope);
 }
 
