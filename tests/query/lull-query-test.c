@@ -35,8 +35,8 @@ add_random_event (LullScene *scene, gint64 length_ns)
 {
   static const char *const common[] = { "gemm<float>", "Größe", "copy_IN", "GEMM_tail" };
   int sort = g_test_rand_int_range (0, G_N_ELEMENTS (sorts));
-  int number =
-      g_test_rand_int_range (0, 20) > 0 ? MAX (g_test_rand_int_range (-4, 4), 0) : g_test_rand_int_range (4, 60);
+  int lot = g_test_rand_int_range (0, 20) > 0 ? g_test_rand_int_range (-4, 4) : g_test_rand_int_range (4, 60);
+  int number = MAX (lot, 0);
   g_autofree char *name = number < 4 ? g_strdup (common[number]) : g_strdup_printf ("rare %d", number);
   gboolean is_on_gpu = sorts[sort].track <= LULL_TRACK_MIGRATIONS;
   LullTrackKey key = { sorts[sort].track, LULL_NO_NAME, is_on_gpu ? 0 : LULL_NO_ID, 1, g_test_rand_int_range (1, 3) };

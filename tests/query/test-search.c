@@ -53,7 +53,7 @@ assert_is_hit (LullEventRef actual, GArray *hits, guint index)
 static void
 check_steps (const LullSearch *search, GArray *hits)
 {
-  for (guint round = 0; round < 20; round++)
+  for (int round = 0; round < 20; round++)
     {
       gint64 time_ns = lull_random_span (search->capture).start_ns;
       guint next = 0;
@@ -96,7 +96,7 @@ check_count (const LullSearch *search, GArray *hits)
 static void
 test_hits (void)
 {
-  for (guint round = 0; round < 12; round++)
+  for (int round = 0; round < 12; round++)
     {
       g_autoptr (LullCapture) capture = lull_random_capture (round < 2 ? round : g_test_rand_int_range (2, 400));
 
@@ -160,7 +160,7 @@ check_list (const LullCapture *capture, const Case *test, LullSpan span, Order o
 static void
 test_short_lists (void)
 {
-  for (guint round = 0; round < 40; round++)
+  for (int round = 0; round < 40; round++)
     {
       g_autoptr (LullCapture) capture = lull_random_capture (round == 0 ? 0 : g_test_rand_int_range (1, 2000));
 

@@ -109,7 +109,7 @@ check_stats (const LullCapture *capture, LullSpan span)
 static void
 test_small (void)
 {
-  for (guint round = 0; round < 40; round++)
+  for (int round = 0; round < 40; round++)
     {
       g_autoptr (LullCapture) capture = lull_random_capture (round < 3 ? round : g_test_rand_int_range (3, 10000));
 
@@ -137,7 +137,7 @@ test_rank (void)
   g_autoptr (LullCapture) capture = lull_random_capture (8000);
   g_autoptr (GArray) events = lull_scan_plainly (capture, LULL_SPAN_ALL);
 
-  for (guint round = 0; round < 100; round++)
+  for (int round = 0; round < 100; round++)
     {
       const LullScanned *own = &g_array_index (events, LullScanned, g_test_rand_int_range (0, (int) events->len));
       g_autoptr (GArray) durations = g_array_new (FALSE, FALSE, sizeof (gint64));
@@ -196,8 +196,8 @@ check_report (const LullCapture *capture, LullGroup group, const char *name)
       double figures[] = { row->total_ns, row->count,  row->mean_ns,     row->median_ns,
                            row->min_ns,   row->max_ns, row->deviation_ns };
 
-      g_assert_true (
-          g_str_has_suffix (fields[g_strv_length (fields) - 1], lull_capture_get_name (capture, row->name).text));
+      /* nsys adds the domain to a range, and the version to a call. */
+      g_assert_nonnull (strstr (fields[g_strv_length (fields) - 1], lull_capture_get_name (capture, row->name).text));
       for (guint j = 0; j < G_N_ELEMENTS (figures); j++)
         g_assert_cmpfloat_with_epsilon (figures[j], g_ascii_strtod (fields[1 + j], NULL), 0.51);
     }

@@ -1,6 +1,14 @@
 #include "analysis/query/lull-search.h"
 
+/* GRegex wraps the same library, but allocates for every match, which takes several times as long as the match. */
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <glib/gi18n.h>
+#include <pcre2.h>
+
 #include "model/lull-parallel.h"
+
+typedef pcre2_code Pattern;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pattern, pcre2_code_free)
 
 #define JOB_NAMES 16384
 
@@ -10,20 +18,17 @@ static const LullKindSet unnamed_kinds = LULL_KIND_BIT (LULL_EVENT_BUSY) | LULL_
 typedef struct
 {
   LullSearch *search;
-  const char *text;
-  gboolean is_whole;
-  GRegex *regex; /* NULL where comparing bytes will do */
+  const pcre2_code *pattern; /* nullable */
+  const char *whole;         /* nullable */
   GCancellable *cancellable;
 } Matcher;
 
 static gboolean
-matches (const Matcher *matcher, const char *name)
+matches (const Matcher *matcher, const char *name, pcre2_match_data *scratch)
 {
-  if (matcher->regex != NULL)
-    return g_regex_match (matcher->regex, name, 0, NULL);
-  if (matcher->is_whole)
-    return g_str_equal (name, matcher->text);
-  return strcasestr (name, matcher->text) != NULL;
+  if (matcher->pattern != NULL)
+    return pcre2_match (matcher->pattern, (PCRE2_SPTR) name, PCRE2_ZERO_TERMINATED, 0, 0, scratch, NULL) >= 0;
+  return matcher->whole == NULL || g_str_equal (name, matcher->whole);
 }
 
 static void
@@ -32,36 +37,42 @@ match_names (guint job, guint worker, gpointer data)
   const Matcher *matcher = data;
   LullSearch *search = matcher->search;
   LullNameId end = MIN (search->capture->n_names, ((guint64) job + 1) * JOB_NAMES);
+  pcre2_match_data *scratch = pcre2_match_data_create (1, NULL);
   guint n_matching = 0;
 
-  if (g_cancellable_is_cancelled (matcher->cancellable))
-    return;
-  for (LullNameId id = job * JOB_NAMES; id < end; id++)
+  for (LullNameId id = job * JOB_NAMES; id < end && !g_cancellable_is_cancelled (matcher->cancellable); id++)
     {
-      search->names[id] = matches (matcher, lull_capture_get_name (search->capture, id).text);
+      search->names[id] = matches (matcher, lull_capture_get_name (search->capture, id).text, scratch);
       n_matching += search->names[id];
     }
   g_atomic_int_add (&search->n_matching_names, n_matching);
+  pcre2_match_data_free (scratch);
 }
 
-static GRegex *
+static pcre2_code *
 compile (const char *text, gboolean is_regex, GError **error)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-  g_autofree char *pattern = is_regex ? g_strdup (valid) : g_regex_escape_string (valid, -1);
-  g_autoptr (GError) reason = NULL;
-  GRegex *regex = g_regex_new (pattern, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, &reason);
+  guint32 options = PCRE2_CASELESS | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | (is_regex ? PCRE2_UCP : PCRE2_LITERAL);
+  PCRE2_UCHAR reason[256];
+  PCRE2_SIZE offset;
+  int code;
+  pcre2_code *pattern = pcre2_compile ((PCRE2_SPTR) text, PCRE2_ZERO_TERMINATED, options, &code, &offset, NULL);
 
-  if (regex == NULL)
-    g_set_error_literal (error, LULL_ERROR, LULL_ERROR_USAGE, reason->message);
-  return regex;
+  if (pattern == NULL)
+    {
+      pcre2_get_error_message (code, reason, sizeof reason);
+      g_set_error (error, LULL_ERROR, LULL_ERROR_USAGE, _ ("This is not a regular expression: %s."), (char *) reason);
+      return NULL;
+    }
+  pcre2_jit_compile (pattern, PCRE2_JIT_COMPLETE);
+  return pattern;
 }
 
 LullSearch *
 lull_search_new (const LullCapture *capture, const LullQuery *query, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LullSearch) self = g_atomic_rc_box_new0 (LullSearch);
-  g_autoptr (GRegex) regex = NULL;
+  g_autoptr (Pattern) pattern = NULL;
   const char *text = query->text != NULL ? query->text : "";
 
   self->capture = lull_capture_ref (capture);
@@ -71,15 +82,10 @@ lull_search_new (const LullCapture *capture, const LullQuery *query, GCancellabl
   self->max_duration_ns = query->max_duration_ns != 0 ? MAX (query->max_duration_ns, 0) : G_MAXINT64;
   self->skips_projections = query->skips_projections;
 
-  if (!query->is_whole && (query->is_regex || !g_str_is_ascii (text)))
-    {
-      regex = compile (text, query->is_regex, error);
-      if (regex == NULL)
-        return NULL;
-    }
-
+  if (!query->is_whole && *text != '\0' && (pattern = compile (text, query->is_regex, error)) == NULL)
+    return NULL;
   lull_parallel_for (capture->n_names / JOB_NAMES + 1, match_names,
-                     &(Matcher){ self, text, query->is_whole, regex, cancellable });
+                     &(Matcher){ self, pattern, query->is_whole ? text : NULL, cancellable });
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
 }
 

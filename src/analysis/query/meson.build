@@ -12,3 +12,4 @@ analysis_sources += files(
   'lull-tally.c',
   'lull-walk.c',
 )
+analysis_deps += dependency('libpcre2-8', version: '>= 10.34', include_type: 'system')
