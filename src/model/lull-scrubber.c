@@ -6,13 +6,16 @@
 #define DISTINCTIVE_LENGTH 5
 #define MAX_SECRET_LENGTH 255
 
-#define PATH_START "(?:(?<![\\w/\\\\.~:>)\\]-])|(?<=file://)|(?<=:)(?!//))"
+#define PATH_START "(?:(?<![\\w/\\\\.~:>)\\]…-])|(?<=file://)|(?<=:)(?!//))"
 #define SEPARATOR "[/\\\\]++"
+#define ROOT PATH_START "(?:[A-Za-z]:|\\.\\.?)?" SEPARATOR
 #define PART "[^\\s/\\\\\"'<>|:;,()\\[\\]]++"
 #define FOLDER "(?:" PART "(?: [\\w-]++){0,2}" SEPARATOR ")"
+#define SOME_FOLDERS FOLDER "{0,24}?"
 #define HOMES "(?:homes?\\d*|Users|Documents and Settings)"
-#define ACCOUNT "(?:" FOLDER "|" PART ")"
-#define USER_ROOTS "(?:root|u|users?|scratch\\d*|mnt|media|nfs|lustre|gpfs|fsx|afs)"
+#define ACCOUNT_AND_FOLDERS "(?:" FOLDER "++|" PART ")"
+#define USER_ROOTS "(?:u|user|users|scratch\\d*|mnt|media|nfs|lustre|gpfs|fsx|afs)"
+#define FILE_NAME "[\\w.+-]+\\.[a-z][a-z0-9]*+(?![\\w/\\\\])"
 
 typedef struct
 {
@@ -21,18 +24,14 @@ typedef struct
   const char *replacement;
 } Rule;
 
-/* A path keeps its last part, or all from its Python package on, which is what makes a frame readable. */
+/* A path keeps its last part, or all from its Python package on, which is what makes a frame readable. Other names with
+ * slashes, such as routes and a model's layers, stay. */
 static const Rule rules[] = {
-  { "/\\",
-    "(?<![^\\s\"'<>|;,()\\[\\]=])" FOLDER "?(?:[A-Za-z]:)?" SEPARATOR FOLDER "{0,40}?(?:site|dist)-packages" SEPARATOR,
-    "…/" },
-  { "/\\",
-    "(?:" PATH_START "(?:[A-Za-z]:|\\.\\.)?" SEPARATOR FOLDER "{0,40}?|" SEPARATOR ")" HOMES SEPARATOR ACCOUNT FOLDER
-    "*+",
-    "…/" },
-  { "~", PATH_START "~[\\w.-]*+" SEPARATOR FOLDER "*+", "…/" },
-  { "/", PATH_START "/" USER_ROOTS "/" FOLDER "*+", "…/" },
-  { "/\\", PATH_START "(?:[A-Za-z]:)?" SEPARATOR FOLDER "{1,40}+(?=[\\w.+-]+\\.[A-Za-z])", "…/" },
+  { "/\\", ROOT SOME_FOLDERS "(?:site|dist)-packages" SEPARATOR, "…/" },
+  { "/\\", "(?:" ROOT SOME_FOLDERS "|" SEPARATOR "|^)" HOMES SEPARATOR ACCOUNT_AND_FOLDERS, "…/" },
+  { "/", PATH_START "/" USER_ROOTS "/" ACCOUNT_AND_FOLDERS, "…/" },
+  { "/", PATH_START "(?:~[\\w.-]*+|/root)/" FOLDER "*+", "…/" },
+  { "/\\", ROOT FOLDER "{1,24}+(?=" FILE_NAME ")", "…/" },
   { ":", "(?<=://)(?!…)[^\\s/\"'<>]++", LULL_WITHHELD },
   { "@", "(?<![\\w.+-])[A-Za-z][\\w.+-]*+@[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++", LULL_WITHHELD },
   { "-", "(?<=\\s)--[A-Za-z].*", LULL_WITHHELD },

@@ -1,0 +1,224 @@
+#include <glib/gstdio.h>
+
+#include "lull-scene.h"
+#include "lull-test.h"
+#include "model/lull-aliases.h"
+#include "model/lull-namer.h"
+
+#define N_THREADS 4
+#define N_NAMES 2000
+
+static LullCapture *
+make_capture (const char *user)
+{
+  LullScene *scene = lull_scene_new ();
+
+  lull_builder_set_fact (scene->builder, LULL_FACT_HOST, "hopper-17.lab.example", LULL_PRIVACY_PRIVATE);
+  lull_builder_set_fact (scene->builder, LULL_FACT_USER, user, LULL_PRIVACY_PRIVATE);
+  lull_builder_set_fact (scene->builder, LULL_FACT_COMMAND, "/home/bjarne/train plan-b 12", LULL_PRIVACY_PRIVATE);
+  lull_scene_launch (scene, 0, 7, "kernel", 10, 20);
+  return lull_scene_finish (scene);
+}
+
+static LullNamer *
+make_namer (LullNamerMode mode)
+{
+  g_autoptr (LullCapture) capture = make_capture ("alice");
+
+  return lull_namer_new (capture, mode);
+}
+
+static void
+test_modes (void)
+{
+  g_autoptr (LullNamer) share = make_namer (LULL_NAMER_SHARE);
+  g_autoptr (LullNamer) redact = make_namer (LULL_NAMER_REDACT);
+  g_autoptr (LullNamer) open = make_namer (LULL_NAMER_PRIVATE);
+  const LullName vendor = { "cudaFree", LULL_PRIVACY_VENDOR };
+  const LullName private = { "hopper-17", LULL_PRIVACY_PRIVATE };
+
+  g_assert_cmpstr (lull_namer_apply (share, vendor), ==, "cudaFree");
+  g_assert_cmpstr (lull_namer_apply (redact, vendor), ==, "cudaFree");
+  g_assert_cmpstr (lull_namer_apply (share, private), ==, LULL_WITHHELD);
+  g_assert_cmpstr (lull_namer_apply (redact, private), ==, LULL_WITHHELD);
+  g_assert_cmpstr (lull_namer_apply (open, private), ==, "hopper-17");
+  g_assert_cmpstr (lull_namer_apply (NULL, private), ==, "hopper-17");
+  g_assert_cmpstr (lull_namer_apply_user (share, "conv"), ==, "conv");
+  g_assert_true (g_str_has_prefix (lull_namer_apply_user (redact, "conv"), "name-"));
+  g_assert_cmpstr (lull_namer_apply_user (redact, ""), ==, "");
+}
+
+static void
+test_private_text_inside_names (void)
+{
+  static const char *const cases[][2] = {
+    { "/home/carol/secret/model.py(12): forward", "…/model.py(12): forward" },
+    { "/home/carol", "…/" },
+    { "/mnt/nfs/home/carol/x/run", "…/run" },
+    { "/net/vol7/carol/model.py(3): f", "…/model.py(3): f" },
+    { "/scratch/carol/run", "…/run" },
+    { "/scratch/carol", "…/" },
+    { "../../home/carol/a/b.py", "…/b.py" },
+    { "home/carol/a/b.py(1): f", "…/b.py(1): f" },
+    { "~/secret/b.py", "…/b.py" },
+    { "/Users/carol/b.py", "…/b.py" },
+    { "C:\\Users\\Carol Ann Smith\\src\\app.exe", "…/app.exe" },
+    { "C:/Users/carol/app.exe", "…/app.exe" },
+    { "/home/carol/venv/lib/python3.11/site-packages/torch/nn/module.py(9): f", "…/torch/nn/module.py(9): f" },
+    { "load file:///home/carol/x/a.bin now", "load file://…/a.bin now" },
+    { "open('/home/carol/x/a.bin') and /home/dave/b.bin", "open('…/a.bin') and …/b.bin" },
+    { "PATH=/home/carol/bin/a:/home/dave/bin/b", "PATH=…/a:…/b" },
+    { "hopper-17.lab.example is late", "[private] is late" },
+    { "trace_HOPPER-17_rank0.json", "trace_[private]_rank0.json" },
+    { "alice-run.sqlite", "[private]-run.sqlite" },
+    { "bjarne.log", "[private].log" },
+    { "node3_4711.1700000000.pt.trace.json", "[private]_4711.1700000000.pt.trace.json" },
+    { "./train plan-b 12", "./train [private]" },
+    { "python serve.py --model big", "python serve.py [private]" },
+    { "fetch https://bob:pw@store.example/v1", "fetch https://[private]/v1" },
+    { "mail bob@corp.example now", "mail [private] now" },
+    { "HF_TOKEN=hf_abc run", "[private] run" },
+  };
+  g_autoptr (LullNamer) namer = make_namer (LULL_NAMER_SHARE);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_assert_cmpstr (lull_namer_apply_user (namer, cases[i][0]), ==, cases[i][1]);
+}
+
+static void
+test_ordinary_names_stay (void)
+{
+  static const char *const names[] = {
+    "void reduce_max<float, (bool)1>(float const*, int)",
+    "aten::max",
+    "malice",
+    "GET /api/v1/items",
+    "GET /api/users/list",
+    "/job:localhost/replica:0/task:0/device:GPU:0",
+    "jit(step)/jit(main)/transpose(jvp(Dense_0))/dot_general",
+    "/model/layers.0/attn/MatMul",
+    "/encoder/layer.0/attention/self.query/Add",
+    "torch/nn/modules/module.py(1520): _call_impl",
+    "Optimizer.step#AdamW.step",
+    "Iterator::operator--()",
+    "Tile::~Tile()",
+    "BLOCK_M=128 MAX_TOKENS=512",
+    "memcpy@GLIBC_2.14",
+    "batch 3/10",
+  };
+  g_autoptr (LullCapture) capture = make_capture ("max");
+  g_autoptr (LullNamer) namer = lull_namer_new (capture, LULL_NAMER_SHARE);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    g_assert_cmpstr (lull_namer_apply_user (namer, names[i]), ==, names[i]);
+  g_assert_cmpstr (lull_namer_apply_user (namer, "max@box"), ==, "[private]@box");
+}
+
+static char *
+dup_alias (const char *name)
+{
+  g_autoptr (LullNamer) namer = make_namer (LULL_NAMER_REDACT);
+
+  return g_strdup (lull_namer_apply_user (namer, name));
+}
+
+static void
+test_aliases_are_stable_and_keyed (void)
+{
+  g_autofree char *key_path = g_build_filename (g_get_user_data_dir (), "lull", "alias-key", NULL);
+  g_autofree char *first = dup_alias ("conv");
+  g_autofree char *again = dup_alias ("conv");
+  g_autofree char *other = dup_alias ("conw");
+  g_autofree char *twice = dup_alias (first);
+  g_autofree char *strangers = NULL;
+  GStatBuf key;
+
+  g_assert_cmpstr (first, ==, again);
+  g_assert_cmpstr (first, ==, twice);
+  g_assert_cmpstr (first, !=, other);
+  g_assert_cmpint (g_stat (key_path, &key), ==, 0);
+  g_assert_cmpint (key.st_mode & 0077, ==, 0);
+
+  /* HMAC-SHA256 of "conv" under this key, five bits from each of its first ten bytes. Aliases that users have posted
+   * must mean the same in every later release. */
+  g_assert_true (g_file_set_contents (key_path, "0123456789abcdef0123456789abcdef", -1, NULL));
+  strangers = dup_alias ("conv");
+  g_assert_cmpstr (strangers, ==, "name-14kh8xy06k");
+}
+
+static void
+test_table_gives_names_back (void)
+{
+  g_autofree char *table_path = g_build_filename (g_get_user_data_dir (), "lull", "aliases.tsv", NULL);
+  g_autofree char *alias = dup_alias ("conv<a, b>");
+  g_autofree char *again = dup_alias ("conv<a, b>");
+  g_autofree char *answer = g_strdup_printf ("name-x: move %s, not name-0000000000.", alias);
+  g_autoptr (GHashTable) table = lull_aliases_load (NULL);
+  g_autofree char *resolved = lull_aliases_resolve (table, answer);
+  g_autofree char *contents = NULL;
+
+  g_assert_cmpstr (resolved, ==, "name-x: move conv<a, b>, not name-0000000000.");
+  g_assert_true (g_file_get_contents (table_path, &contents, NULL, NULL));
+  g_assert_true (strstr (contents, again) == g_strrstr (contents, again));
+}
+
+static void
+test_without_data_folder (void)
+{
+  g_autofree char *folder = g_build_filename (g_get_user_data_dir (), "lull", NULL);
+  g_autoptr (LullNamer) namer = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
+  g_assert_true (g_file_set_contents (folder, "in the way", -1, NULL));
+  namer = make_namer (LULL_NAMER_REDACT);
+  g_assert_true (g_str_has_prefix (lull_namer_apply_user (namer, "conv"), "name-"));
+  g_assert_false (lull_namer_save_aliases (namer, &error));
+  g_assert_nonnull (error);
+}
+
+static gpointer
+name_many (gpointer namer)
+{
+  GString *all = g_string_new (NULL);
+
+  for (guint i = 0; i < N_NAMES; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("range %u", i);
+
+      g_string_append (all, lull_namer_apply_user (namer, name));
+    }
+  return g_string_free (all, FALSE);
+}
+
+static void
+test_threads_agree (void)
+{
+  g_autoptr (LullNamer) shared = make_namer (LULL_NAMER_REDACT);
+  g_autoptr (LullNamer) alone = make_namer (LULL_NAMER_REDACT);
+  g_autofree char *expected = name_many (alone);
+  GThread *threads[N_THREADS];
+
+  for (guint i = 0; i < N_THREADS; i++)
+    threads[i] = g_thread_new (NULL, name_many, shared);
+  for (guint i = 0; i < N_THREADS; i++)
+    {
+      g_autofree char *actual = g_thread_join (threads[i]);
+
+      g_assert_cmpstr (actual, ==, expected);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  lull_test_init (&argc, &argv);
+  g_test_add_func ("/namer/modes", test_modes);
+  g_test_add_func ("/namer/private-text-inside-names", test_private_text_inside_names);
+  g_test_add_func ("/namer/ordinary-names-stay", test_ordinary_names_stay);
+  g_test_add_func ("/namer/aliases-are-stable-and-keyed", test_aliases_are_stable_and_keyed);
+  g_test_add_func ("/namer/table-gives-names-back", test_table_gives_names_back);
+  g_test_add_func ("/namer/without-data-folder", test_without_data_folder);
+  g_test_add_func ("/namer/threads-agree", test_threads_agree);
+  return g_test_run ();
+}
