@@ -96,7 +96,7 @@ put_gpus (const LullSubject *subject, LullJson *json)
       const LullGpu *gpu = &subject->capture->gpus[i];
 
       lull_json_begin_object (json, NULL);
-      lull_json_add_text (json, "name", gpu->facts.name);
+      lull_json_add_text (json, "name", lull_namer_apply_product (subject->namer, gpu->facts.name));
       lull_json_add_integer (json, "busy_ns", measure_busy_ns (subject, gpu));
       lull_json_add_integer (json, "id", gpu->id);
       lull_json_take_text (json, "label", lull_gpu_dup_label (subject->capture, gpu, subject->namer));
@@ -207,7 +207,7 @@ add_gpus (const LullSubject *subject, LullPage *page, guint n_rows)
       lull_table_take (table, lull_gpu_dup_label (subject->capture, gpu, subject->namer));
       lull_table_add_duration (table, busy_ns);
       lull_table_add (table, lull_format_share (share).text);
-      lull_table_add (table, gpu->facts.name);
+      lull_table_add (table, lull_namer_apply_product (subject->namer, gpu->facts.name));
     }
   add_section (page, _ ("GPUs"), table, subject->capture->n_gpus);
 }

@@ -99,7 +99,7 @@ put_gpu (Writer *self, const LullGpu *gpu)
 
   lull_json_begin_object (json, NULL);
   lull_json_take_text (json, "label", lull_gpu_dup_label (self->capture, gpu, self->subject->namer));
-  lull_json_add_text (json, "name", gpu->facts.name);
+  lull_json_add_text (json, "name", lull_namer_apply_product (self->subject->namer, gpu->facts.name));
   lull_json_add_integer (json, "compute_ns", breakdown->compute_ns);
   lull_json_add_integer (json, "communication_ns", breakdown->communication_ns);
   lull_json_add_integer (json, "copy_ns", breakdown->copy_ns);

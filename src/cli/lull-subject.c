@@ -115,8 +115,6 @@ lull_subject_put_warnings (const LullSubject *self, LullJson *json)
 static void
 put_source (const LullSubject *self, const LullSource *source, LullJson *json)
 {
-  LullStory story = lull_subject_get_story (self, NULL);
-
   lull_json_begin_object (json, NULL);
   lull_json_add_text (json, "title", lull_namer_apply_user (self->namer, source->title));
   lull_json_add_text (json, "format", source->format);
@@ -125,7 +123,7 @@ put_source (const LullSubject *self, const LullSource *source, LullJson *json)
   lull_json_begin_object (json, "facts");
   for (guint i = 0; i < source->n_facts; i++)
     {
-      const char *value = lull_story_get_fact (&story, &source->facts[i]);
+      const char *value = lull_namer_apply_fact (self->namer, &source->facts[i]);
 
       if (value != NULL)
         lull_json_add_text (json, source->facts[i].key, value);

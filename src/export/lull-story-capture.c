@@ -13,6 +13,7 @@ static const struct
 } known_facts[] = {
   { LULL_FACT_DRIVER, N_ ("Driver") },
   { LULL_FACT_RUNTIME, N_ ("Runtime") },
+  { "cpu", N_ ("Processor") },
   { LULL_FACT_OS, N_ ("System") },
   { LULL_FACT_TOOL, N_ ("Recorded with") },
   { LULL_FACT_TOOL_VERSION, N_ ("Version") },
@@ -26,14 +27,6 @@ static const struct
   { LULL_FACT_LAUNCH_BLOCKING, NULL },
 };
 
-const char *
-lull_story_get_fact (const LullStory *self, const LullFact *fact)
-{
-  if (lull_namer_withholds (self->namer, fact->privacy) || fact->value[0] == '\0')
-    return NULL;
-  return lull_namer_apply (self->namer, (LullName){ fact->value, fact->privacy, LULL_ROLE_NONE });
-}
-
 /* The distinct values that the sources have for @key, or NULL. */
 static char *
 dup_fact (const LullStory *self, const char *key)
@@ -44,9 +37,9 @@ dup_fact (const LullStory *self, const char *key)
     for (guint j = 0; j < self->capture->sources[i].n_facts && values->len <= MAX_VALUES; j++)
       {
         const LullFact *fact = &self->capture->sources[i].facts[j];
-        const char *value = g_str_equal (fact->key, key) ? lull_story_get_fact (self, fact) : NULL;
+        const char *value = g_str_equal (fact->key, key) ? lull_namer_apply_fact (self->namer, fact) : NULL;
 
-        if (value != NULL && !g_ptr_array_find_with_equal_func (values, value, g_str_equal, NULL))
+        if (value != NULL && value[0] != '\0' && !g_ptr_array_find_with_equal_func (values, value, g_str_equal, NULL))
           g_ptr_array_add (values, (gpointer) (values->len < MAX_VALUES ? value : "…"));
       }
   g_ptr_array_add (values, NULL);
@@ -61,13 +54,14 @@ append_part (GString *line, const char *separator, const char *part)
 }
 
 static void
-append_gpu_model (GString *line, const LullGpuFacts *facts, guint count, gboolean has_details)
+append_gpu_model (const LullStory *self, GString *line, const LullGpuFacts *facts, guint count, gboolean has_details)
 {
   g_autoptr (GString) model = g_string_new (NULL);
 
   if (count > 1)
     g_string_printf (model, "%u × ", count);
-  g_string_append (model, facts->name[0] != '\0' ? facts->name : _ ("GPU of unknown model"));
+  g_string_append (model, facts->name[0] != '\0' ? lull_namer_apply_product (self->namer, facts->name)
+                                                 : _ ("GPU of unknown model"));
   if (has_details && facts->multiprocessors > 0 && facts->memory_bytes > 0)
     {
       g_autofree char *memory = g_format_size_full ((guint64) facts->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
@@ -80,8 +74,9 @@ append_gpu_model (GString *line, const LullGpuFacts *facts, guint count, gboolea
 
 /* "8 × NVIDIA H100" */
 static char *
-dup_gpu_models (const LullCapture *capture, gboolean has_details)
+dup_gpu_models (const LullStory *self, gboolean has_details)
 {
+  const LullCapture *capture = self->capture;
   GString *line = g_string_new (NULL);
   g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
 
@@ -97,7 +92,7 @@ dup_gpu_models (const LullCapture *capture, gboolean has_details)
       guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, facts->name));
 
       if (g_hash_table_remove (counts, facts->name))
-        append_gpu_model (line, facts, count, has_details);
+        append_gpu_model (self, line, facts, count, has_details);
     }
   return g_string_free (line, FALSE);
 }
@@ -117,7 +112,7 @@ char *
 lull_story_dup_setup (const LullStory *self)
 {
   GString *line = g_string_new (NULL);
-  g_autofree char *gpus = dup_gpu_models (self->capture, FALSE);
+  g_autofree char *gpus = dup_gpu_models (self, FALSE);
   g_autofree char *driver = dup_fact (self, LULL_FACT_DRIVER);
   g_autofree char *runtime = dup_fact (self, LULL_FACT_RUNTIME);
   g_autofree char *system = dup_fact (self, LULL_FACT_OS);
@@ -139,7 +134,7 @@ void
 lull_story_add_heading (const LullStory *self)
 {
   g_autofree char *title = lull_story_dup_title (self);
-  g_autofree char *gpus = dup_gpu_models (self->capture, FALSE);
+  g_autofree char *gpus = dup_gpu_models (self, FALSE);
   g_autofree char *tool = dup_fact (self, LULL_FACT_TOOL);
   g_autoptr (GString) line = g_string_new (lull_format_duration (lull_span_length (self->capture->span)).text);
 
@@ -153,7 +148,7 @@ void
 lull_story_list_facts (const LullStory *self, LullTable *facts)
 {
   if (self->capture->n_gpus > 0)
-    lull_table_take_fact (facts, ngettext ("GPU", "GPUs", self->capture->n_gpus), dup_gpu_models (self->capture, TRUE));
+    lull_table_take_fact (facts, ngettext ("GPU", "GPUs", self->capture->n_gpus), dup_gpu_models (self, TRUE));
   for (gsize i = 0; i < G_N_ELEMENTS (known_facts); i++)
     {
       char *value = dup_fact (self, known_facts[i].key);

@@ -37,9 +37,6 @@ GStrv lull_story_dup_warnings (const LullStory *self);
 /* What was skipped, and what was not recorded. */
 void lull_story_add_caveats (const LullStory *self);
 
-/* Whether a fact may be shown, and then its value. Returns: (nullable) */
-const char *lull_story_get_fact (const LullStory *self, const LullFact *fact);
-
 /* Findings */
 
 void lull_story_add_verdict (const LullStory *self);

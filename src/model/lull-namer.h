@@ -30,6 +30,12 @@ gboolean lull_namer_withholds (const LullNamer *self, LullPrivacy privacy);
 /* Returns: (transfer none): what to show for @name; valid as long as both the namer and the name's text. */
 const char *lull_namer_apply (LullNamer *self, LullName name);
 
+/* For what a capture says of its hardware, such as a GPU's name. Redacting keeps the words of known products. */
+const char *lull_namer_apply_product (LullNamer *self, const char *text);
+
+/* Returns: (nullable): the value to show for @fact; NULL if it is withheld. */
+const char *lull_namer_apply_fact (LullNamer *self, const LullFact *fact);
+
 /* Adds the aliases given out so far to the user's table; see lull-aliases.h. */
 gboolean lull_namer_save_aliases (LullNamer *self, GError **error);
 

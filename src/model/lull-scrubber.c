@@ -15,6 +15,7 @@
 #define HOMES "(?:homes?\\d*|Users|Documents and Settings)"
 #define ACCOUNT_AND_FOLDERS "(?:" FOLDER "++|" PART ")"
 #define USER_ROOTS "(?:u|user|users|scratch\\d*|mnt|media|nfs|lustre|gpfs|fsx|afs)"
+#define CREDENTIAL "(?:token|secret|password|passwd|credentials?|(?:api|access|secret|private)_?key(?:_id)?)"
 #define FILE_NAME "[\\w.+-]+\\.[a-z][a-z0-9]*+(?![\\w/\\\\])"
 
 typedef struct
@@ -35,8 +36,7 @@ static const Rule rules[] = {
   { ":", "(?<=://)(?!…)[^\\s/\"'<>]++", LULL_WITHHELD },
   { "@", "(?<![\\w.+-])[A-Za-z][\\w.+-]*+@[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++", LULL_WITHHELD },
   { "-", "(?<=\\s)--[A-Za-z].*", LULL_WITHHELD },
-  { "=", "(?<!\\w)(?=\\w*?(?:TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY))[A-Z][A-Z0-9_]*+=(?!\\d+\\b)\\S++",
-    LULL_WITHHELD },
+  { "=", "(?i)(?<!\\w)(?=\\w*?" CREDENTIAL "=)\\w++=(?!\\d+\\b)[^\\s,;)]{6,}+", LULL_WITHHELD },
   /* PyTorch names its traces HOST_PID.TIME.pt.trace.json. */
   { "_", "^[\\w.-]+(?=_\\d+\\.\\d+\\.pt\\.trace\\.json)", LULL_WITHHELD },
 };

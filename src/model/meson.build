@@ -21,6 +21,7 @@ model_sources = files(
   'lull-namer.c',
   'lull-names.c',
   'lull-parallel.c',
+  'lull-products.c',
   'lull-scrubber.c',
   'lull-skew.c',
   'lull-sort.c',

@@ -1,0 +1,11 @@
+python = find_program('python3')
+
+foreach name : ['commands', 'failures', 'privacy', 'sharing']
+  test('cli-' + name, python,
+    args: ['-B', files('test_' + name + '.py')],
+    env: test_env + {'LULL': lull.full_path()},
+    depends: lull,
+    suite: 'cli',
+    timeout: 600,
+  )
+endforeach

@@ -65,7 +65,7 @@ test_private_text_inside_names (void)
     { "C:\\Users\\Carol Ann Smith\\src\\app.exe", "…/app.exe" },
     { "C:/Users/carol/app.exe", "…/app.exe" },
     { "/home/carol/venv/lib/python3.11/site-packages/torch/nn/module.py(9): f", "…/torch/nn/module.py(9): f" },
-    { "load file:///home/carol/x/a.bin now", "load file://…/a.bin now" },
+    { "load file:///home/carol/x/a.bin now", "load file:…/a.bin now" },
     { "open('/home/carol/x/a.bin') and /home/dave/b.bin", "open('…/a.bin') and …/b.bin" },
     { "PATH=/home/carol/bin/a:/home/dave/bin/b", "PATH=…/a:…/b" },
     { "hopper-17.lab.example is late", "[private] is late" },
@@ -77,7 +77,8 @@ test_private_text_inside_names (void)
     { "python serve.py --model big", "python serve.py [private]" },
     { "fetch https://bob:pw@store.example/v1", "fetch https://[private]/v1" },
     { "mail bob@corp.example now", "mail [private] now" },
-    { "HF_TOKEN=hf_abc run", "[private] run" },
+    { "HF_TOKEN=hf_abcdef run", "[private] run" },
+    { "login(api_key=sk-12345)", "login([private])" },
   };
   g_autoptr (LullNamer) namer = make_namer (LULL_NAMER_SHARE);
 
@@ -112,6 +113,33 @@ test_ordinary_names_stay (void)
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     g_assert_cmpstr (lull_namer_apply_user (namer, names[i]), ==, names[i]);
   g_assert_cmpstr (lull_namer_apply_user (namer, "max@box"), ==, "[private]@box");
+}
+
+static void
+test_products (void)
+{
+  static const char *const known[] = {
+    "NVIDIA H100 80GB HBM3",
+    "Tesla V100-SXM2-16GB",
+    "NVIDIA GeForce RTX 4070 Laptop GPU",
+    "AMD Instinct MI300X",
+    "gfx90a",
+    "Ubuntu 24.04.3 LTS",
+    "12th Gen Intel(R) Core(TM) i7-12650H",
+    "580.178.04",
+    "CUDA 13.0",
+    "WDDM",
+  };
+  g_autoptr (LullNamer) share = make_namer (LULL_NAMER_SHARE);
+  g_autoptr (LullNamer) redact = make_namer (LULL_NAMER_REDACT);
+  const LullFact system = { LULL_FACT_OS, "Nightjar Linux 2 (hopper-17)", LULL_PRIVACY_VENDOR };
+  const LullFact host = { LULL_FACT_HOST, "hopper-17", LULL_PRIVACY_PRIVATE };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
+    g_assert_cmpstr (lull_namer_apply_product (redact, known[i]), ==, known[i]);
+  g_assert_cmpstr (lull_namer_apply_fact (share, &system), ==, "Nightjar Linux 2 ([private])");
+  g_assert_cmpstr (lull_namer_apply_fact (redact, &system), ==, "… Linux 2 (…-17)");
+  g_assert_null (lull_namer_apply_fact (share, &host));
 }
 
 static char *
@@ -216,6 +244,7 @@ main (int argc, char **argv)
   g_test_add_func ("/namer/modes", test_modes);
   g_test_add_func ("/namer/private-text-inside-names", test_private_text_inside_names);
   g_test_add_func ("/namer/ordinary-names-stay", test_ordinary_names_stay);
+  g_test_add_func ("/namer/products", test_products);
   g_test_add_func ("/namer/aliases-are-stable-and-keyed", test_aliases_are_stable_and_keyed);
   g_test_add_func ("/namer/table-gives-names-back", test_table_gives_names_back);
   g_test_add_func ("/namer/without-data-folder", test_without_data_folder);

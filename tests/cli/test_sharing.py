@@ -1,0 +1,121 @@
+"""Pictures, reports, forum posts and crops."""
+import base64
+import csv
+import html.parser
+import io
+import re
+import struct
+import unittest
+import urllib.parse
+import xml.etree.ElementTree
+
+from harness import LullTest, capture, read_as_text, starved_trace
+
+HOSTILE = ["<script>alert(1)</script>", "=cmd()", "a|b", "\033[2J\u202e`x`", '"><img src=x>', "%s%n &amp;"]
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.sources, self.text = set(), [], ""
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for key, value in attributes if key in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def png_size(data):
+    assert data.startswith(b"\x89PNG")
+    return struct.unpack(">II", data[16:24])
+
+
+class Outputs(LullTest):
+    def test_screenshot(self):
+        self.lull("screenshot", capture("semaphore"), "-o", "a.png", "--size", "900x500")
+        self.assertEqual(png_size((self.folder / "a.png").read_bytes()), (900, 500))
+        self.lull("screenshot", capture("semaphore"), "-o", "a.SVG", "--from", "1s", "--to", "1.5s", "--dark")
+        self.assertTrue(xml.etree.ElementTree.parse(self.folder / "a.SVG").getroot().tag.endswith("svg"))
+        self.lull("screenshot", capture("semaphore"), "-o", "a.pdf", "--finding", "1", "--title", "Frame 23")
+        text = read_as_text(self.folder / "a.pdf")
+        self.assertIn("cudaWaitExternalSemaphoresAsync", text)
+        self.assertIn("Frame 23", text)
+
+    def test_html_report_stands_alone(self):
+        findings = self.ask("stalls", capture("semaphore"))["findings"]
+        self.lull("report", capture("semaphore"), "-o", "a.html")
+        self.assertEqual(self.files(), ["a.html"])
+        page = Page(self.folder / "a.html")
+        for answer in ["NVIDIA H100 80GB HBM3", "580.178.04", "2025.3.2", "--trace=cuda,nvtx,osrt", "Where the time went",
+                       "cudaWaitExternalSemaphoresAsync", findings[0]["advice"], *findings[0]["recapture"],
+                       *[finding["title"] for finding in findings]]:
+            self.assertIn(answer, page.text)
+        self.assertGreaterEqual(len(page.sources), 2)
+        for source in page.sources:
+            self.assertGreaterEqual(png_size(base64.b64decode(source.removeprefix("data:image/png;base64,")))[0], 700)
+
+    def test_markdown_report_links_its_pictures(self):
+        self.lull("report", capture("semaphore"), "-o", "my (1).md")
+        links = re.findall(r"^!\[.*\]\(([^ ()]+)\)$", (self.folder / "my (1).md").read_text(), re.MULTILINE)
+        self.assertEqual(sorted([*map(urllib.parse.unquote, links), "my (1).md"]), self.files())
+        self.assertIn("my (1)-1.png", self.files())
+
+    def test_forum_post(self):
+        post = self.lull("stalls", capture("semaphore"), "--markdown").stdout
+        self.assertTrue(post.startswith("### "))
+        for answer in "`cudaWaitExternalSemaphoresAsync`", "NVIDIA H100 80GB HBM3", "driver 580.178.04":
+            self.assertIn(answer, post)
+
+    def test_crop_of_a_finding_keeps_it(self):
+        before = self.ask("stalls", capture("semaphore"))["findings"][0]
+        for options in [], ["--redact"]:
+            self.lull("export", capture("semaphore"), "--finding", "1", "-o", "a.json.gz", *options)
+            after = self.ask("stalls", "a.json.gz", "--include-private")["findings"][0]
+            self.assertEqual([after[key] for key in ("cause", "count", "total_ns")],
+                             [before[key] for key in ("cause", "count", "total_ns")])
+
+
+class NamesStayText(LullTest):
+    def traces(self):
+        for name in HOSTILE:
+            with self.subTest(name):
+                yield name, self.write_trace("<b>a.json", starved_trace([name] * 4, annotation=name))
+
+    def test_terminal(self):
+        for name, trace in self.traces():
+            for command in ["stalls"], ["stats"], ["stats", "--csv"], ["stalls", "--markdown"]:
+                text = self.lull(*command, trace).stdout
+                self.assertNotRegex(text, "[\033\u202e]")
+                self.assertIn(name[-3:], text)
+
+    def test_csv(self):
+        names = ["=cmd()", "+1", "-1", "@x", 'a,"b"', "a|b"]
+        rows = csv.DictReader(io.StringIO(
+            self.lull("stats", self.write_trace("a.json", starved_trace(names)), "--csv").stdout))
+        self.assertCountEqual([row["name"] for row in rows], ["'=cmd()", "'+1", "'-1", "'@x", 'a,"b"', "a|b"])
+
+    def test_html_and_pictures(self):
+        for name, trace in self.traces():
+            self.lull("report", trace, "-o", "a.html")
+            page = Page(self.folder / "a.html")
+            self.assertFalse(page.tags & {"script", "b"})
+            self.assertTrue(all(source.startswith("data:") for source in page.sources))
+            self.lull("screenshot", trace, "--finding", "1", "-o", "a.pdf")
+            if name.isprintable():
+                self.assertIn(name, page.text)
+                self.assertIn(name, read_as_text(self.folder / "a.pdf"))
+
+    def test_markdown(self):
+        for _, trace in self.traces():
+            self.lull("report", trace, "-o", "a.md")
+            markdown = (self.folder / "a.md").read_text()
+            self.assertNotIn("<", re.sub(r"(?<![\\`])(`+)(?!`).+?(?<!`)\1(?!`)", "", markdown, flags=re.DOTALL))
+            for table in re.findall(r"(?:^\|.*\n)+", markdown, re.MULTILINE):
+                self.assertEqual(len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}), 1, table)
+
+
+if __name__ == "__main__":
+    unittest.main()
