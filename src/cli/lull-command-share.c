@@ -147,7 +147,7 @@ save_export (LullSubject *subject, const char *const *inputs, GError **error)
   const LullOptions *options = subject->options;
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (LullTrackId));
   g_autoptr (LullAnalysis) numbered = NULL;
-  LullCropOptions crop = { .span = options->stretch };
+  LullCropOptions crop = { .span = options->stretch, .inputs = inputs };
   guint finding = 0;
   guint occurrence = 0;
 
