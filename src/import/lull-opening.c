@@ -23,8 +23,9 @@ struct _LullOpening
   GMutex lock; /* for the rest, and held during callbacks */
   double done_weight;
   gint64 next_progress_us;
-  gint64 next_partial_us; /* 0 until the first was shown */
+  gint64 next_partial_us;
   GHashTable *shown;      /* LullInput to LullIndex */
+  const LullInput *previewed;
   LullScratch *scratch;
   gboolean cache_has_grown;
 };
@@ -149,12 +150,20 @@ publish_locked (LullOpening *self, gint64 began_us)
   self->next_partial_us = now_us + MAX (PARTIAL_INTERVAL_US, PARTIAL_COST_SHARE * (now_us - began_us));
 }
 
+guint
+lull_step_count_cores (const LullStep *self)
+{
+  return MAX (lull_count_workers () / self->opening->steps->len, 1);
+}
+
 gboolean
-lull_step_wants_preview (LullStep *self)
+lull_step_claim_preview (LullStep *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->opening->lock);
 
-  return self->opening->options->on_partial != NULL && self->opening->next_partial_us == 0;
+  if (self->opening->previewed == NULL)
+    self->opening->previewed = self->input;
+  return self->opening->options->on_partial != NULL && self->opening->previewed == self->input;
 }
 
 void

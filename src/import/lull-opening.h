@@ -32,8 +32,11 @@ void lull_opening_run (LullOpening *self, const char *stage, GPtrArray *inputs, 
 /* Says how far the step has come. */
 void lull_step_advance (LullStep *self, double fraction);
 
-/* Whether a partial capture would be the first. */
-gboolean lull_step_wants_preview (LullStep *self);
+/* Its share of the cores; at least one. */
+guint lull_step_count_cores (const LullStep *self);
+
+/* Whether this step is to show a preview: only the first that asks is, and only if anyone watches. */
+gboolean lull_step_claim_preview (LullStep *self);
 
 /* Reads the beginning of the step's capture from the file at @path, and shows it until the real thing arrives. */
 void lull_step_preview (LullStep *self, const LullImporter *importer, const char *path);

@@ -29,6 +29,7 @@ typedef struct
   GVariantBuilder manifest;
   gboolean is_cut;
   gboolean is_all_cached;
+  gboolean has_previewed;
 } Unpacker;
 
 /* Where a member lies in the outermost container. */
@@ -127,11 +128,12 @@ copy_member (Unpacker *self, LullArchive *archive, gssize size, LullCopy *copy, 
 
       total += size;
       if (total >= PREVIEW_BYTES && importer != NULL && importer->reads_beginnings
-          && lull_step_wants_preview (self->step))
+          && !self->has_previewed && lull_step_claim_preview (self->step))
         {
           g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", lull_copy_get_fd (copy));
 
-          lull_step_preview (self->step, g_steal_pointer (&importer), path);
+          lull_step_preview (self->step, importer, path);
+          self->has_previewed = TRUE;
         }
 
       if ((size = fill_buffer (self, archive, BUFFER_BYTES, error)) < 0)

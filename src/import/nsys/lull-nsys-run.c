@@ -12,21 +12,20 @@
 #define MAX_COMPLAINT_BYTES 300
 
 LullNsysRun *
-lull_nsys_run_new (LullScratch *scratch, const char *program, const char *report, const char *filter, guint patience_s)
+lull_nsys_run_new (LullScratch *scratch, const char *program, const char *report, const char *const *filters, guint patience_s)
 {
   g_autofree char *stem = lull_scratch_dup_new_path (scratch);
   g_autofree char *output = g_strconcat (stem, ".sqlite", NULL);
-  const char *argv[] = { program, "export", "--type", "sqlite", "-o", output, report, NULL, NULL };
+  const char *command[] = { program, "export", "--type", "sqlite", "-o", output };
+  g_autoptr (GArray) argv = g_array_new (TRUE, FALSE, sizeof (char *));
   g_autoptr (GError) error = NULL;
   LullNsysRun *self = g_new0 (LullNsysRun, 1);
 
-  if (filter != NULL)
-    {
-      argv[6] = filter;
-      argv[7] = report;
-    }
+  g_array_append_vals (argv, command, G_N_ELEMENTS (command));
+  g_array_append_vals (argv, filters, g_strv_length ((char **) filters));
+  g_array_append_val (argv, report);
 
-  self->process = lull_scratch_spawn (scratch, argv, &error);
+  self->process = lull_scratch_spawn (scratch, (const char *const *) argv->data, &error);
   self->output = g_steal_pointer (&output);
   self->tail = g_string_new (error != NULL ? error->message : NULL);
   self->state = self->process != NULL ? LULL_NSYS_RUNNING : LULL_NSYS_FAILED;
@@ -97,11 +96,10 @@ update (LullNsysRun *self)
   self->output_size = size;
 }
 
-gboolean
+void
 lull_nsys_runs_poll (GPtrArray *runs)
 {
   g_autofree struct pollfd *fds = g_new (struct pollfd, runs->len);
-  gboolean is_running = FALSE;
   int timeout_ms = POLL_MS;
 
   for (guint i = 0; i < runs->len; i++)
@@ -120,9 +118,7 @@ lull_nsys_runs_poll (GPtrArray *runs)
 
       if (run->state == LULL_NSYS_RUNNING)
         update (run);
-      is_running |= run->state == LULL_NSYS_RUNNING;
     }
-  return is_running;
 }
 
 char *

@@ -1,9 +1,9 @@
 #include "import/nsys/lull-report.h"
 
 #include "import/lull-copy.h"
+#include "import/nsys/lull-nsys-export.h"
 #include "import/nsys/lull-nsys-find.h"
-#include "import/nsys/lull-nsys-run.h"
-#include "model/lull-names.h"
+#include "import/nsys/lull-slices.h"
 
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
@@ -11,106 +11,8 @@
 #include <unistd.h>
 
 #define MAX_PROGRAMS 4
-#define PATIENCE_S 60 /* and a second for each MB, as nsys is silent while it loads a report */
-#define PREVIEW_FROM_BYTES 4000000
-#define PREVIEW_FILTER "--times=/1s"
-
-/* Returns: (transfer full): what to run where the capture was made. */
-static char *
-dup_command (const LullInput *report)
-{
-  g_autofree char *name = g_path_get_basename (report->name);
-  g_autofree char *quoted = g_shell_quote (name);
-  gboolean is_plain = g_regex_match_simple ("^\\w[\\w.+-]*$", name, 0, 0);
-
-  return g_strconcat ("nsys export --type sqlite ", is_plain ? name : quoted, NULL);
-}
-
-static void
-fail_without_nsys (const LullInput *report, GError **error)
-{
-  g_autofree char *command = dup_command (report);
-  const char *setting = g_getenv ("LULL_NSYS");
-
-  if (setting != NULL && setting[0] != '\0')
-    g_set_error (error, LULL_ERROR, LULL_ERROR_TOOL,
-                 _ ("“%s” needs nsys, but LULL_NSYS names no program; correct it, or run “%s” where the capture was "
-                    "made and open the result."),
-                 report->title, command);
-  else
-    g_set_error (error, LULL_ERROR, LULL_ERROR_TOOL,
-                 _ ("“%s” needs nsys, which was not found; install Nsight Systems, or run “%s” where the capture was "
-                    "made and open the result."),
-                 report->title, command);
-}
-
-static void
-fail_with_run (const LullInput *report, const LullNsysRun *run, GError **error)
-{
-  g_autofree char *command = dup_command (report);
-  g_autofree char *words = run->state == LULL_NSYS_FAILED ? lull_nsys_run_dup_complaint (run) : g_strdup ("");
-  g_autofree char *complaint = lull_clean_text (words);
-
-  if (run->state == LULL_NSYS_HUNG)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
-                 _ ("nsys stopped responding while converting “%s”; run “%s” where the capture was made and open the "
-                    "result."),
-                 report->title, command);
-  else if (g_regex_match_simple ("disk is full|no space left|quota exceeded", complaint, G_REGEX_CASELESS, 0))
-    lull_set_no_room_error (error, report->title);
-  else if (g_regex_match_simple ("\\bnewer\\b|too old|please (update|upgrade)", complaint, G_REGEX_CASELESS, 0))
-    g_set_error (error, LULL_ERROR, LULL_ERROR_TOOL,
-                 _ ("The nsys here is too old for “%s”; install Nsight Systems %s or newer, or run “%s” where the "
-                    "capture was made and open the result."),
-                 report->title, report->remark[0] != '\0' ? report->remark : "2021.4", command);
-  else
-    g_set_error (error, LULL_ERROR, LULL_ERROR_TOOL,
-                 _ ("nsys could not convert “%s” (%s); if the file is whole, run “%s” where the capture was made and "
-                    "open the result."),
-                 report->title, complaint, command);
-}
-
-static guint
-find_patience_s (const LullInput *report)
-{
-  const char *setting = g_getenv ("LULL_NSYS_TIMEOUT");
-  guint64 seconds;
-
-  if (setting != NULL && g_ascii_string_to_unsigned (setting, 10, 1, G_MAXINT32, &seconds, NULL))
-    return seconds;
-  return PATIENCE_S + report->size / 1000000;
-}
-
-/* Under a link, the report has a name that every nsys accepts, and nothing can be written beside the real one. */
-static char *
-link_report (LullScratch *scratch, const LullInput *report)
-{
-  const char *name = g_str_has_suffix (report->name, ".qdrep") ? "report.qdrep" : "report.nsys-rep";
-  g_autofree char *link = g_build_filename (lull_scratch_get_folder (scratch), name, NULL);
-
-  return symlink (report->path, link) == 0 ? g_steal_pointer (&link) : g_strdup (report->path);
-}
-
-/* Returns: (transfer full) (nullable): the path of the database. */
-static char *export(LullStep *step, LullScratch *scratch, const char *program, GError **error)
-{
-  g_autoptr (GPtrArray) runs = g_ptr_array_new_with_free_func ((GDestroyNotify) lull_nsys_run_free);
-  g_autofree char *report = link_report (scratch, step->input);
-  LullNsysRun *run = lull_nsys_run_new (scratch, program, report, NULL, find_patience_s (step->input));
-
-  g_ptr_array_add (runs, run);
-  while (lull_nsys_runs_poll (runs))
-    {
-      if (g_cancellable_set_error_if_cancelled (step->cancellable, error))
-        return NULL;
-      lull_step_advance (step, 0.999 * run->fraction);
-    }
-
-  if (run->state == LULL_NSYS_DONE)
-    return g_strdup (run->output);
-  fail_with_run (step->input, run, error);
-  return NULL;
-}
+#define LARGE_REPORT_BYTES 3000000 /* about half a second of exporting */
+#define NSYS_MEMORY_PER_BYTE 20    /* of the report; the most that was seen */
 
 static gboolean
 keep (LullStep *step, const char *path, const char *key, GError **error)
@@ -148,9 +50,10 @@ has_room (const LullScratch *scratch, const LullInput *report)
 
 /* Without a @key, the export is temporary. */
 static gboolean
-convert_in (LullStep *step, const char *program, const char *key, GError **error)
+convert_in (LullStep *step, const char *program, const char *key, guint n_slices, GError **error)
 {
   g_autoptr (LullScratch) scratch = lull_scratch_new (key != NULL ? LULL_SCRATCH_IN_CACHE : LULL_SCRATCH_IN_TMP, NULL);
+  gboolean previews = step->input->size >= LARGE_REPORT_BYTES && lull_step_claim_preview (step);
   g_autofree char *path = NULL;
 
   if (scratch == NULL || !has_room (scratch, step->input))
@@ -158,21 +61,46 @@ convert_in (LullStep *step, const char *program, const char *key, GError **error
       lull_set_no_room_error (error, step->input->title);
       return FALSE;
     }
-  return (path = export(step, scratch, program, error)) != NULL && keep (step, path, key, error);
+
+  path = lull_nsys_export (step, scratch, program, n_slices, previews, error);
+  return path != NULL && keep (step, path, key, error);
 }
 
+static guint
+count_slices (LullStep *step)
+{
+  guint64 size = step->input->size;
+  guint64 memory = (guint64) sysconf (_SC_PHYS_PAGES) * (guint64) sysconf (_SC_PAGESIZE);
+  guint64 fitting = memory / 2 / NSYS_MEMORY_PER_BYTE / size;
+
+  if (size < LARGE_REPORT_BYTES)
+    return 1;
+  return CLAMP (MIN (lull_step_count_cores (step), fitting), 1, LULL_MAX_SLICES);
+}
+
+/* Slices need a recent nsys, and the cache may be full or read-only. */
 static gboolean
 convert_with (LullStep *step, const char *program, const char *key, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
+  guint n_slices = count_slices (step);
 
-  if (convert_in (step, program, key, &failure))
-    return TRUE;
-  if (key != NULL && g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NO_SPACE))
-    return convert_in (step, program, NULL, error);
+  for (;;)
+    {
+      g_autoptr (GError) failure = NULL;
 
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
+      if (convert_in (step, program, key, n_slices, &failure))
+        return TRUE;
+
+      if (n_slices > 1 && g_error_matches (failure, LULL_ERROR, LULL_ERROR_TOOL))
+        n_slices = 1;
+      else if (key != NULL && g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NO_SPACE))
+        key = NULL;
+      else
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return FALSE;
+        }
+    }
 }
 
 /* The one on PATH is often the CUDA toolkit's, and older than another on the same machine. */
@@ -199,7 +127,7 @@ convert (LullStep *step, const char *key)
     }
 
   if (first_error == NULL)
-    fail_without_nsys (step->input, &first_error);
+    lull_nsys_set_missing_error (step->input, &first_error);
   step->input->error = g_steal_pointer (&first_error);
 }
 
