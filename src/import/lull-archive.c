@@ -2,11 +2,12 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #define BLOCK_BYTES (128 << 10)
+#define GZIP_MAGIC "\x1f\x8b"
+#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 struct _LullArchive
 {
@@ -15,23 +16,52 @@ struct _LullArchive
   gboolean is_damaged;
 
   /* libarchive checks no gzip checksum and drops the last block before a cut, so zlib reads that layer. */
-  gzFile gzip;
+  gboolean is_gzip;
+  gboolean is_inside_gzip_member;
+  gboolean has_gzip_ended;
+  int fd;
+  z_stream stream;
+  guint8 packed[BLOCK_BYTES];
   guint8 block[BLOCK_BYTES];
 };
+
+static void
+inflate_some (LullArchive *self)
+{
+  z_stream *stream = &self->stream;
+  int status = Z_DATA_ERROR;
+
+  if (stream->avail_in == 0)
+    {
+      gssize size = read (self->fd, self->packed, sizeof self->packed);
+
+      stream->next_in = self->packed;
+      stream->avail_in = MAX (size, 0);
+    }
+
+  /* Another member may follow one, and so may padding. */
+  if (self->is_inside_gzip_member || (stream->avail_in > 0 && stream->next_in[0] == GZIP_MAGIC[0]))
+    status = inflate (stream, Z_NO_FLUSH);
+  else if (stream->avail_in == 0 || stream->next_in[0] == 0)
+    status = Z_ERRNO;
+
+  self->is_inside_gzip_member = status == Z_OK;
+  self->has_gzip_ended = status != Z_OK && status != Z_STREAM_END;
+  self->is_damaged |= self->has_gzip_ended && status != Z_ERRNO;
+  if (status == Z_STREAM_END)
+    inflateReset (stream);
+}
 
 static la_ssize_t
 read_gzip (struct archive *archive, void *data, const void **block)
 {
   LullArchive *self = data;
-  z_off_t before = gztell (self->gzip);
-  int status;
 
-  /* After an error the result is -1, although the block was filled up to there. */
-  gzread (self->gzip, self->block, sizeof self->block);
-  gzerror (self->gzip, &status);
-  self->is_damaged |= status != Z_OK;
-  *block = self->block;
-  return CLAMP (gztell (self->gzip) - before, 0, BLOCK_BYTES);
+  *block = self->stream.next_out = self->block;
+  self->stream.avail_out = sizeof self->block;
+  while (self->stream.avail_out > 0 && !self->has_gzip_ended)
+    inflate_some (self);
+  return (la_ssize_t) (sizeof self->block - self->stream.avail_out);
 }
 
 static void
@@ -59,11 +89,11 @@ lull_archive_new (int fd)
   enable_formats (self->archive);
   lseek (fd, 0, SEEK_SET);
 
-  if (pread (fd, magic, sizeof magic, 0) == sizeof magic && magic[0] == 0x1f && magic[1] == 0x8b)
-    self->gzip = gzdopen (fcntl (fd, F_DUPFD_CLOEXEC, 0), "rb");
-  if (self->gzip != NULL)
-    self->is_open = gzbuffer (self->gzip, BLOCK_BYTES / 4) == 0
-                    && archive_read_open (self->archive, self, NULL, read_gzip, NULL) == ARCHIVE_OK;
+  self->fd = fd;
+  self->is_gzip = pread (fd, magic, sizeof magic, 0) == sizeof magic && memcmp (magic, GZIP_MAGIC, sizeof magic) == 0
+                  && inflateInit2 (&self->stream, GZIP_WINDOW_BITS) == Z_OK;
+  if (self->is_gzip)
+    self->is_open = archive_read_open (self->archive, self, NULL, read_gzip, NULL) == ARCHIVE_OK;
   else
     self->is_open = archive_read_open_fd (self->archive, fd, BLOCK_BYTES) == ARCHIVE_OK;
 
@@ -75,8 +105,8 @@ void
 lull_archive_free (LullArchive *self)
 {
   archive_read_free (self->archive);
-  if (self->gzip != NULL)
-    gzclose (self->gzip);
+  if (self->is_gzip)
+    inflateEnd (&self->stream);
   g_free (self);
 }
 
@@ -139,7 +169,7 @@ lull_archive_read (LullArchive *self, guint8 *buffer, gsize size)
 gboolean
 lull_archive_is_solid (const LullArchive *self)
 {
-  return self->gzip != NULL || archive_filter_count (self->archive) > 1
+  return self->is_gzip || archive_filter_count (self->archive) > 1
          || archive_format (self->archive) == ARCHIVE_FORMAT_7ZIP;
 }
 

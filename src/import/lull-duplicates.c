@@ -31,7 +31,7 @@ find_export (GHashTable *exports, const LullInput *report)
 void
 lull_mark_evident_duplicates (GPtrArray *inputs)
 {
-  g_autoptr (GHashTable) identities = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) identities = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) exports = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   for (guint i = 0; i < inputs->len; i++)
@@ -40,7 +40,8 @@ lull_mark_evident_duplicates (GPtrArray *inputs)
       char *stem;
 
       if (is_usable (input) && input->identity != NULL)
-        input->is_duplicate = !g_hash_table_add (identities, input->identity);
+        input->is_duplicate =
+            !g_hash_table_add (identities, g_strdup_printf ("%d %s", input->content, input->identity));
       if (lull_input_is (input, LULL_CONTENT_CAPTURE) && (stem = dup_stem (input, ".sqlite")) != NULL)
         g_hash_table_insert (exports, stem, input);
     }

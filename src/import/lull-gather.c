@@ -1,14 +1,16 @@
 #include "import/lull-gather.h"
 
+#include "import/lull-copy.h"
 #include "import/lull-pipe.h"
 #include "import/lull-unpack.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <string.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct
 {
@@ -199,6 +201,46 @@ order_paths (const char *const *paths)
   return ordered;
 }
 
+/* SQLite finds a write-ahead log only beside its database and by its name, which copies do not have. */
+static void
+put_side_by_side (LullInput *database, const LullInput *log)
+{
+  g_autoptr (LullScratch) scratch =
+      lull_scratch_new (database->pin != NULL ? LULL_SCRATCH_IN_CACHE : LULL_SCRATCH_IN_TMP, NULL);
+  g_autofree char *path = scratch != NULL ? lull_scratch_dup_new_path (scratch) : NULL;
+  g_autofree char *log_path = g_strconcat (path, "-wal", NULL);
+  g_autofree char *identity = g_strdup (database->identity);
+
+  if (scratch == NULL || link (database->path, path) != 0 || link (log->path, log_path) != 0)
+    {
+      lull_set_no_room_error (&database->error, database->title);
+      return;
+    }
+
+  lull_input_use_scratch (database, scratch, path);
+  database->identity = g_steal_pointer (&identity);
+}
+
+static void
+join_write_ahead_logs (GPtrArray *members)
+{
+  g_autoptr (GHashTable) logs = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < members->len; i++)
+    if (lull_input_is (members->pdata[i], LULL_CONTENT_WRITE_AHEAD_LOG))
+      g_hash_table_insert (logs, ((LullInput *) members->pdata[i])->name, members->pdata[i]);
+
+  for (guint i = 0; i < members->len; i++)
+    {
+      LullInput *member = members->pdata[i];
+      g_autofree char *log_name = g_strconcat (member->name, "-wal", NULL);
+      const LullInput *log = g_hash_table_lookup (logs, log_name);
+
+      if (log != NULL && lull_input_is (member, LULL_CONTENT_CAPTURE))
+        put_side_by_side (member, log);
+    }
+}
+
 GPtrArray *
 lull_gather (LullOpening *opening, const char *const *paths, GCancellable *cancellable)
 {
@@ -217,6 +259,7 @@ lull_gather (LullOpening *opening, const char *const *paths, GCancellable *cance
       g_ptr_array_add (inputs, lull_input_ref (input));
       if (input->members != NULL)
         {
+          join_write_ahead_logs (input->members);
           g_ptr_array_sort (input->members, compare_inputs);
           g_ptr_array_extend_and_steal (inputs, g_steal_pointer (&input->members));
         }

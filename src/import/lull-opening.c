@@ -24,7 +24,7 @@ struct _LullOpening
   double done_weight;
   gint64 next_progress_us;
   gint64 next_partial_us;
-  GHashTable *shown;      /* LullInput to LullIndex */
+  GHashTable *shown; /* LullInput to LullIndex */
   const LullInput *previewed;
   LullScratch *scratch;
   gboolean cache_has_grown;

@@ -127,8 +127,8 @@ copy_member (Unpacker *self, LullArchive *archive, gssize size, LullCopy *copy, 
         return TRUE;
 
       total += size;
-      if (total >= PREVIEW_BYTES && importer != NULL && importer->reads_beginnings
-          && !self->has_previewed && lull_step_claim_preview (self->step))
+      if (total >= PREVIEW_BYTES && importer != NULL && importer->reads_beginnings && !self->has_previewed
+          && lull_step_claim_preview (self->step))
         {
           g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", lull_copy_get_fd (copy));
 
@@ -155,7 +155,11 @@ unpack_member (Unpacker *self, LullArchive *archive, const Place *place, gboolea
   if (size < 0)
     return FALSE;
 
+  /* A container that libarchive cannot make out comes back as it went in. */
   content = lull_detect (self->buffer, size, place->name);
+  if (content == LULL_CONTENT_CONTAINER && is_only && !lull_archive_is_solid (archive))
+    content = LULL_CONTENT_BROKEN_CONTAINER;
+
   if (lull_content_is_refused (content))
     {
       g_autofree char *remark = lull_content_dup_remark (content, self->buffer, size);

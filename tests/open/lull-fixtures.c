@@ -70,10 +70,11 @@ write_trace (const char *name, guint n_kernels)
                    "\"ts\": 1000000, \"dur\": 10000000}",
                    (TRACE_START_S - 1) * LULL_SECOND);
   for (guint i = 0; i < n_kernels; i++)
-    g_string_append_printf (text,
-                            ",\n{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"scale\", \"pid\": 0, \"tid\": 7, "
-                            "\"ts\": %u, \"dur\": %u, \"args\": {\"device\": 0, \"stream\": 7, \"flavour\": \"of %u\"}}",
-                            1000100 + i * 20, 1 + g_int_hash (&i) * 2654435761U % 17, n_kernels);
+    g_string_append_printf (
+        text,
+        ",\n{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"scale\", \"pid\": 0, \"tid\": 7, "
+        "\"ts\": %u, \"dur\": %u, \"args\": {\"device\": 0, \"stream\": 7, \"flavour\": \"of %u\"}}",
+        1000100 + i * 20, 1 + g_int_hash (&i) * 2654435761U % 17, n_kernels);
   g_string_append (text, "\n]}\n");
   write_text (name, text->str);
 }

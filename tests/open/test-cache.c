@@ -41,8 +41,8 @@ static gboolean
 open_expecting (const char *name, guint64 n_kernels)
 {
   gboolean has_worked = FALSE;
-  g_autoptr (LullCapture) capture
-      = try_open (NAMES (name), (LullOpenOptions){ .on_progress = on_progress, .data = &has_worked }, NULL, NULL);
+  g_autoptr (LullCapture) capture =
+      try_open (NAMES (name), (LullOpenOptions){ .on_progress = on_progress, .data = &has_worked }, NULL, NULL);
 
   g_assert_nonnull (capture);
   g_assert_cmpuint (capture->counts[LULL_EVENT_KERNEL], ==, n_kernels);

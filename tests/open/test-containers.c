@@ -20,7 +20,7 @@ static void
 test_kinds (void)
 {
   static const char *const kinds[][2] = {
-    { "raw", "gzip" }, { "raw", "zstd" },  { "raw", "xz" },      { "raw", "bzip2" }, { "raw", "lz4" }, { "zip", NULL },
+    { "raw", "gzip" }, { "raw", "zstd" }, { "raw", "xz" },      { "raw", "bzip2" }, { "raw", "lz4" }, { "zip", NULL },
     { "7zip", NULL },  { "ustar", NULL }, { "gnutar", "gzip" }, { "pax", "zstd" },  { "paxr", "xz" }, { "zip", "gzip" },
   };
   guint64 n_exported = write_export ("export", "serial");
@@ -120,7 +120,7 @@ test_cut_off (void)
     const char *filter;
     guint n_kernels;
   } cases[] = {
-    { "raw", "gzip", 300 },   { "raw", "gzip", 20000 },   { "raw", "zstd", 20000 },
+    { "raw", "gzip", 300 }, { "raw", "gzip", 20000 },  { "raw", "zstd", 20000 },
     { "zip", NULL, 20000 }, { "paxr", "gzip", 20000 }, { "ustar", NULL, 20000 },
   };
 

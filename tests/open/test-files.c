@@ -7,7 +7,7 @@
 typedef struct
 {
   guint n_partials;
-  guint64 first_kernels;
+  guint64 first_events;
   char stage[40];
   char first_partial_stage[40];
   double fraction;
@@ -32,7 +32,8 @@ test_refusals (void)
     { "notes.json", "To do\n", "“notes.json” is not a capture" },
     { "odd\n\033[2J\xff", "To do\n", "is not a capture" },
     { "settings.json", "{\"batch\": 8}", "not a trace" },
-    { "a.nvvp", "<?xml version=\"1.0\"?>\n<session name=\"a.nvvp\"><import file=\"/a&amp;b/1.prof\"/><import file=\"2.prof\"/>",
+    { "a.nvvp",
+      "<?xml version=\"1.0\"?>\n<session name=\"a.nvvp\"><import file=\"/a&amp;b/1.prof\"/><import file=\"2.prof\"/>",
       "/a&b/1.prof, 2.prof" },
     { "out.log", "==4711== NVPROF is profiling process 4711, command: ./a\n", "nvprof -o" },
     { "report1.qdstrm", "\1\2\3", "QdstrmImporter" },
@@ -199,7 +200,8 @@ on_partial (LullCapture *partial, gpointer data)
   g_assert_null (partial->cache_key);
   if (watch->n_partials++ == 0)
     {
-      watch->first_kernels = partial->counts[LULL_EVENT_KERNEL];
+      for (guint i = 0; i < partial->n_tracks; i++)
+        watch->first_events += partial->tracks[i].n_events;
       g_strlcpy (watch->first_partial_stage, watch->stage, sizeof watch->stage);
     }
 }
@@ -219,8 +221,8 @@ test_partials (void)
 
       g_assert_cmpuint (capture->counts[LULL_EVENT_KERNEL], ==, 200000);
       g_assert_cmpstr (watch.first_partial_stage, ==, cases[i][1]);
-      g_assert_cmpuint (watch.first_kernels, >, 0);
-      g_assert_cmpuint (watch.first_kernels, <, 200000);
+      g_assert_cmpuint (watch.first_events, >, 0);
+      g_assert_cmpuint (watch.first_events, <, 200000);
     }
 }
 

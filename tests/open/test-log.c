@@ -8,7 +8,7 @@
 /* Ten seconds from 07:42:00 in Central Europe, 120 s after boot. */
 static const LullLogReference full_reference = {
   .span = { 0, 10 * LULL_SECOND },
-  .clock = { LULL_CLOCK_UTC | LULL_CLOCK_BOOT, 0, TRACE_START_S * LULL_SECOND, 120 * LULL_SECOND },
+  .clock = { LULL_CLOCK_UTC | LULL_CLOCK_BOOT, 0, TRACE_START_S *LULL_SECOND, 120 * LULL_SECOND },
   .has_zone = TRUE,
   .zone_s = 3600,
 };
@@ -116,8 +116,8 @@ test_minutes (void)
   LullLogReference reference = full_reference;
 
   g_assert_cmpint (assert_placed (log, &reference, 500008000, MINUTE).placing, ==, LULL_PLACED_BY_MINUTE);
-  g_assert_cmpint (assert_placed ("[  +9.000000] a\n[  +1.000000] " FAULT, &reference, LULL_SECOND, LULL_US).placing, ==,
-                   LULL_PLACED_NOWHERE);
+  g_assert_cmpint (assert_placed ("[  +9.000000] a\n[  +1.000000] " FAULT, &reference, LULL_SECOND, LULL_US).placing,
+                   ==, LULL_PLACED_NOWHERE);
 
   reference.has_offset = TRUE;
   reference.offset_ns = 2 * LULL_SECOND;
@@ -169,11 +169,13 @@ test_messages (void)
     { "[1.000000] " FAULT, LULL_PRIVACY_VENDOR, LULL_ROLE_GPU_FAULT },
     { "[1.000000] nvgpu: 57000000.gpu f:1 [ERR] fifo sched ctxsw timeout error: engine=0, tsg=2, ms=3100",
       LULL_PRIVACY_VENDOR, LULL_ROLE_GPU_FAULT },
-    { "[1.000000] nvgpu: 57000000.gpu f:1 [ERR] error notifier set to 8 for ch 507", LULL_PRIVACY_VENDOR, LULL_ROLE_NONE },
+    { "[1.000000] nvgpu: 57000000.gpu f:1 [ERR] error notifier set to 8 for ch 507", LULL_PRIVACY_VENDOR,
+      LULL_ROLE_NONE },
     { "[1.000000] NVRM: Xid (0000:03:00): 13, Graphics Exception", LULL_PRIVACY_VENDOR, LULL_ROLE_GPU_FAULT },
     { "[1.000000] NVRM: Xid (PCI:0000:03:00 GPU-I:05): 79, GPU has fallen off the bus.", LULL_PRIVACY_VENDOR,
       LULL_ROLE_GPU_FAULT },
-    { "[1.000000] NVRM: Xid (PCI:0000:03:00): 109, pid=7, name=codename, Ch 0008", LULL_PRIVACY_USER, LULL_ROLE_GPU_FAULT },
+    { "[1.000000] NVRM: Xid (PCI:0000:03:00): 109, pid=7, name=codename, Ch 0008", LULL_PRIVACY_USER,
+      LULL_ROLE_GPU_FAULT },
     { "[1.000000] NVRM: GPU Board Serial Number: 1650123", LULL_PRIVACY_PRIVATE, LULL_ROLE_NONE },
     { "[1.000000] wlan0: associate with 00:11:22:33:44:55", LULL_PRIVACY_PRIVATE, LULL_ROLE_NONE },
   };
@@ -272,7 +274,8 @@ test_refusals (void)
     {
       g_autoptr (GError) error = NULL;
 
-      g_assert_null (try_open (NAMES ("trace"), (LullOpenOptions){ .logs = NAMES (path_of (cases[i][0])) }, NULL, &error));
+      g_assert_null (
+          try_open (NAMES ("trace"), (LullOpenOptions){ .logs = NAMES (path_of (cases[i][0])) }, NULL, &error));
       g_assert_nonnull (strstr (error->message, cases[i][1]));
     }
 }

@@ -181,10 +181,10 @@ filter_matches (const char *filter, const char *table)
 static void
 test_each_table_has_one_slice (void)
 {
-  const char *const *tables
-      = NAMES ("CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_RUNTIME_V2",
-               "CUPTI_ACTIVITY_KIND_RUN", "CUPTI_ACTIVITY_KIND_MEMCPY", "NVTX_EVENTS", "NVTX_PAYLOAD_SCHEMAS", "OSRT_API",
-               "OSRT_CALLCHAINS", "GPU_METRICS", "SAMPLING_CALLCHAINS", "SCHED_EVENTS", "ThreadNames", "C");
+  const char *const *tables =
+      NAMES ("CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_RUNTIME_V2",
+             "CUPTI_ACTIVITY_KIND_RUN", "CUPTI_ACTIVITY_KIND_MEMCPY", "NVTX_EVENTS", "NVTX_PAYLOAD_SCHEMAS", "OSRT_API",
+             "OSRT_CALLCHAINS", "GPU_METRICS", "SAMPLING_CALLCHAINS", "SCHED_EVENTS", "ThreadNames", "C");
 
   for (guint n_slices = 2; n_slices <= LULL_MAX_SLICES; n_slices++)
     for (const char *const *table = tables; *table != NULL; table++)
@@ -222,7 +222,7 @@ test_merge (void)
   g_assert_true (lull_slice_merge (path_of ("rest"), path_of ("slice"), NULL, NULL));
   g_assert_cmpuint (count_kernels (NAMES ("rest")), ==, n_kernels);
 
-  run_sql ("slice", "UPDATE StringIds SET value = 'another' WHERE id = 3");
+  run_sql ("slice", "UPDATE StringIds SET value = 'another' WHERE id = (SELECT max(id) FROM StringIds)");
   g_assert_false (lull_slice_merge (path_of ("rest"), path_of ("slice"), NULL, NULL));
 }
 
@@ -242,7 +242,8 @@ assert_same_events (const LullCapture *a, const LullCapture *b)
             lull_capture_get_event (b, ref, &second);
             g_assert_true (first.start_ns == second.start_ns && first.end_ns == second.end_ns);
             g_assert_true (first.link == second.link && first.detail == second.detail);
-            g_assert_cmpstr (lull_capture_get_name (a, first.name).text, ==, lull_capture_get_name (b, second.name).text);
+            g_assert_cmpstr (lull_capture_get_name (a, first.name).text, ==,
+                             lull_capture_get_name (b, second.name).text);
           }
     }
 }
@@ -250,7 +251,8 @@ assert_same_events (const LullCapture *a, const LullCapture *b)
 static void
 test_real_slices (void)
 {
-  g_autofree char *report = lull_test_shared_path ("captures/public/nsys-rep/2022.2-a100-dl-training-gpu-metrics.nsys-rep");
+  g_autofree char *report =
+      lull_test_shared_path ("captures/public/nsys-rep/2022.2-a100-dl-training-gpu-metrics.nsys-rep");
   g_autofree char *nsys = g_find_program_in_path ("nsys");
   g_autoptr (LullCapture) whole = NULL;
   g_autoptr (LullCapture) sliced = NULL;

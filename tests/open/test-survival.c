@@ -136,10 +136,38 @@ static void
 test_full_disks (void)
 {
   write_inputs ();
-  assert_opener_says ("trace.json", 4096, KERNELS_LINE);
   assert_opener_says ("trace.gz", 2000000, "full or read-only");
   g_assert_cmpuint (count_cache_entries (), ==, 0);
   g_assert_cmpuint (count_temporary_files (), ==, 0);
+}
+
+/* The cache is a small disk in a mount namespace of the opener's own. */
+static void
+test_full_cache (void)
+{
+  g_autofree char *usual = g_strdup (g_getenv ("LULL_TEST_OPENER"));
+  g_autofree char *script = g_strdup_printf ("#!/bin/sh\nunshare -rm sh -c 'mount -t tmpfs -o size=200k none "
+                                             "\"$XDG_CACHE_HOME\" && exec \"$0\" \"$1\"' '%s' \"$1\"\n",
+                                             usual);
+  g_autoptr (GSubprocess) trial = NULL;
+
+  write_inputs ();
+  write_trace ("small.json", 1);
+  write_text ("on-small-disk", script);
+  g_chmod (path_of ("on-small-disk"), 0700);
+  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
+  g_setenv ("LULL_TEST_OPENER", path_of ("on-small-disk"), TRUE);
+
+  trial = start_opener ("small.json", "", 0);
+  if (g_subprocess_wait_check (trial, NULL, NULL))
+    {
+      assert_opener_says ("trace.json", 0, KERNELS_LINE);
+      assert_opener_says ("trace.gz", 0, KERNELS_LINE);
+      g_assert_cmpuint (count_temporary_files (), ==, 0);
+    }
+  else
+    g_test_skip ("needs user namespaces");
+  g_setenv ("LULL_TEST_OPENER", usual, TRUE);
 }
 
 static void
@@ -239,6 +267,7 @@ main (int argc, char **argv)
   g_test_add_func ("/survival/killed-with-nsys", test_killed_with_nsys);
   g_test_add_func ("/survival/no-cache", test_no_cache);
   g_test_add_func ("/survival/full-disks", test_full_disks);
+  g_test_add_func ("/survival/full-cache", test_full_cache);
   g_test_add_func ("/survival/several-at-once", test_several_at_once);
   g_test_add_func ("/survival/cancelled", test_cancelled);
   g_test_add_func ("/survival/cut-while-reading", test_cut_while_reading);

@@ -57,8 +57,8 @@ static void
 test_refuse (void)
 {
   static const char *const texts[] = {
-    "",     " ",     "s",       "-",   "--1",   "abc", "1 fortnight", "1..2", "1:75", "1:2:3:4", "1.5:00", "1:",
-    "1ms1s", "1s 5", "1:00 ms", "nan", "0x10", "1e99", "5000000000s", "\xff", "1,500 ms", "1s-",
+    "",   " ",     "s",    "-",       "--1", "abc",  "1 fortnight", "1..2",        "1:75", "1:2:3:4",  "1.5:00",
+    "1:", "1ms1s", "1s 5", "1:00 ms", "nan", "0x10", "1e99",        "5000000000s", "\xff", "1,500 ms", "1s-",
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)

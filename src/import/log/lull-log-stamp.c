@@ -13,7 +13,7 @@
 #define COUNTER "\\[\\s*(?<counter>" SECONDS ")" DELTA "\\s*\\](?:\\[\\s*[TC]\\d+\\])?"
 #define MONTH "(?<month>\\pL{3,9}\\.?|\\d\\d?\\pL)"
 #define TIME "(?<time>\\d\\d?:\\d\\d:\\d\\d(?:[.,]\\d+)?)"
-#define ZONE "(?<zone>Z| ?[+-]\\d\\d(?::?\\d\\d)?| [A-Z]{3,4}(?= \\S+ \\S+: ))?"
+#define ZONE "(?<zone>Z| ?[+-]\\d\\d(?::?\\d\\d)?| [A-Z]{3,4}(?= \\S+ \\S+: | \\[s=))?"
 #define WEEKDAY "\\pL+\\.?"
 
 typedef struct

@@ -98,6 +98,18 @@ parse_lines (LullLog *self, const char *text)
   return is_log;
 }
 
+/* The journal's own fields, whichever style they were printed in. @message may be NULL. */
+static void
+add_entry (LullLog *self, const LullStamp *stamp, const char *transport, const char *message)
+{
+  if (transport != NULL && !g_str_equal (transport, "kernel"))
+    self->n_foreign++;
+  else if (message != NULL && stamp->flags != 0)
+    add_line (self, stamp, message);
+  else
+    self->n_unstamped++;
+}
+
 static const char *
 get_text (JsonObject *entry, const char *key)
 {
@@ -107,9 +119,8 @@ get_text (JsonObject *entry, const char *key)
 }
 
 static gboolean
-get_microseconds (JsonObject *entry, const char *key, gint64 *time_ns)
+read_microseconds (const char *text, gint64 *time_ns)
 {
-  const char *text = get_text (entry, key);
   guint64 microseconds;
 
   if (text == NULL || !g_ascii_string_to_unsigned (text, 10, 0, LULL_TIME_MAX / LULL_US / 2, &microseconds, NULL))
@@ -119,17 +130,17 @@ get_microseconds (JsonObject *entry, const char *key, gint64 *time_ns)
   return TRUE;
 }
 
-static gboolean
+static void
 read_entry_stamp (JsonObject *entry, LullStamp *stamp)
 {
   JsonNode *time = json_object_get_member (entry, "time");
   gint64 epoch_ns;
 
-  if (get_microseconds (entry, "__REALTIME_TIMESTAMP", &epoch_ns))
+  if (read_microseconds (get_text (entry, "__REALTIME_TIMESTAMP"), &epoch_ns))
     lull_stamp_set_epoch (stamp, epoch_ns);
 
-  if (get_microseconds (entry, "_SOURCE_MONOTONIC_TIMESTAMP", &stamp->counter_ns)
-      || get_microseconds (entry, "__MONOTONIC_TIMESTAMP", &stamp->counter_ns))
+  if (read_microseconds (get_text (entry, "_SOURCE_MONOTONIC_TIMESTAMP"), &stamp->counter_ns)
+      || read_microseconds (get_text (entry, "__MONOTONIC_TIMESTAMP"), &stamp->counter_ns))
     stamp->flags |= LULL_STAMP_BOOT;
   else if (time != NULL && JSON_NODE_HOLDS_VALUE (time) && json_node_get_value_type (time) != G_TYPE_STRING)
     {
@@ -139,7 +150,6 @@ read_entry_stamp (JsonObject *entry, LullStamp *stamp)
                                  &stamp->counter_ns))
         stamp->flags |= LULL_STAMP_BOOT;
     }
-  return stamp->flags != 0;
 }
 
 static void
@@ -161,12 +171,8 @@ parse_entry (LullLog *self, JsonParser *parser, const char *text, gsize length)
   if ((message = get_text (entry, "MESSAGE")) == NULL)
     message = get_text (entry, "msg");
 
-  if (transport != NULL && !g_str_equal (transport, "kernel"))
-    self->n_foreign++;
-  else if (message != NULL && read_entry_stamp (entry, &stamp))
-    add_line (self, &stamp, message);
-  else
-    self->n_unstamped++;
+  read_entry_stamp (entry, &stamp);
+  add_entry (self, &stamp, transport, message);
 }
 
 /* The entries of journalctl's JSON styles and of dmesg --json are the innermost objects, whatever lies around them. */
@@ -197,6 +203,57 @@ parse_entries (LullLog *self, const char *text)
           start = NULL;
         }
     }
+}
+
+typedef struct
+{
+  LullStamp stamp;
+  const char *transport;
+  const char *message;
+} FieldEntry;
+
+static void
+begin_entry (LullLog *self, FieldEntry *entry, LullStamp stamp)
+{
+  if (entry->stamp.flags != 0)
+    add_entry (self, &entry->stamp, entry->transport, entry->message);
+  *entry = (FieldEntry){ stamp };
+}
+
+/* journalctl -o verbose and -o export: a stamp, and then one field on each line. */
+static void
+parse_fields (LullLog *self, char *text)
+{
+  FieldEntry entry = { 0 };
+  char *rest;
+
+  for (const char *line = strtok_r (text, "\n", &rest); line != NULL; line = strtok_r (NULL, "\n", &rest))
+    {
+      const char *field = line + strspn (line, " ");
+      const char *value = field + strcspn (field, "=") + 1;
+      LullStamp stamp = { 0 };
+      gint64 epoch_ns;
+
+      if (g_str_has_prefix (field, "MESSAGE="))
+        entry.message = value;
+      else if (g_str_has_prefix (field, "_TRANSPORT="))
+        entry.transport = value;
+      else if (g_str_has_prefix (line, "__REALTIME_TIMESTAMP=") && read_microseconds (value, &epoch_ns))
+        lull_stamp_set_epoch (&stamp, epoch_ns);
+      else if (strstr (line, " [s=") != NULL)
+        lull_log_read_prefix (&line, &stamp);
+
+      if (stamp.flags != 0)
+        begin_entry (self, &entry, stamp);
+    }
+  begin_entry (self, &entry, (LullStamp){ 0 });
+}
+
+static gboolean
+has_fields (const char *text)
+{
+  return g_strstr_len (text, MAX_PROBED_BYTES, " _TRANSPORT=") != NULL
+         || g_strstr_len (text, MAX_PROBED_BYTES, "\n_TRANSPORT=") != NULL;
 }
 
 static gboolean
@@ -239,7 +296,7 @@ lull_log_probe (const guint8 *head, gsize size)
                                  0);
 
   log = log_new ();
-  return parse_lines (log, text);
+  return has_fields (text) || parse_lines (log, text);
 }
 
 LullLog *
@@ -252,6 +309,8 @@ lull_log_parse (GBytes *bytes)
 
   if (is_json (text))
     parse_entries (self, text);
+  else if (has_fields (text))
+    parse_fields (self, text);
   else
     parse_lines (self, text);
   return self;

@@ -12,7 +12,8 @@
 #define MAX_COMPLAINT_BYTES 300
 
 LullNsysRun *
-lull_nsys_run_new (LullScratch *scratch, const char *program, const char *report, const char *const *filters, guint patience_s)
+lull_nsys_run_new (LullScratch *scratch, const char *program, const char *report, const char *const *filters,
+                   guint patience_s)
 {
   g_autofree char *stem = lull_scratch_dup_new_path (scratch);
   g_autofree char *output = g_strconcat (stem, ".sqlite", NULL);

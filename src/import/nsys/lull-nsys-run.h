@@ -27,10 +27,10 @@ typedef struct
   gint64 deadline_us;
 } LullNsysRun;
 
-/* @filters are further arguments, NULL-terminated. A run has hung once it neither prints nor writes for @patience_s. One that
- * cannot start has failed. */
-LullNsysRun *lull_nsys_run_new (LullScratch *scratch, const char *program, const char *report, const char *const *filters,
-                                guint patience_s);
+/* @filters are further arguments, NULL-terminated. A run has hung once it neither prints nor writes for @patience_s.
+ * One that cannot start has failed. */
+LullNsysRun *lull_nsys_run_new (LullScratch *scratch, const char *program, const char *report,
+                                const char *const *filters, guint patience_s);
 void lull_nsys_run_free (LullNsysRun *self);
 
 /* Updates @runs, a GPtrArray of them, after waiting a moment for news. */

@@ -87,13 +87,14 @@ stop (void *data, int n_columns, char **values, char **names)
 static int
 merge (sqlite3 *database, const char *slice)
 {
-  static const char differing_strings[]
-      = "SELECT 1 FROM slice.StringIds AS theirs LEFT JOIN main.StringIds AS ours USING (id)"
-        " WHERE ours.value IS NOT theirs.value";
+  static const char differing_strings[] =
+      "SELECT 1 FROM slice.StringIds AS theirs LEFT JOIN main.StringIds AS ours USING (id)"
+      " WHERE ours.value IS NOT theirs.value";
   /* A plain INSERT … SELECT * lets SQLite move the records without decoding them. */
-  static const char copying_statements[]
-      = "SELECT sql || CASE type WHEN 'table' THEN printf('\n; INSERT INTO main.\"%w\" SELECT * FROM slice.\"%w\"', name, name) ELSE '' END"
-        " FROM slice.sqlite_master WHERE sql NOT NULL AND name NOT IN (SELECT name FROM main.sqlite_master) ORDER BY rowid";
+  static const char copying_statements[] = "SELECT sql || CASE type WHEN 'table' THEN printf('\n; INSERT INTO "
+                                           "main.\"%w\" SELECT * FROM slice.\"%w\"', name, name) ELSE '' END"
+                                           " FROM slice.sqlite_master WHERE sql NOT NULL AND name NOT IN (SELECT name "
+                                           "FROM main.sqlite_master) ORDER BY rowid";
   g_autoptr (GString) script = g_string_new (NULL);
   char *attach = sqlite3_mprintf ("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; ATTACH %Q AS slice", slice);
   int status = sqlite3_exec (database, attach, NULL, NULL, NULL);
