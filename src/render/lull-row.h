@@ -1,0 +1,84 @@
+#pragma once
+
+#include "model/lull-namer.h"
+#include "render/lull-track-state.h"
+
+typedef enum
+{
+  LULL_ROW_ROOT,
+  LULL_ROW_GPU,
+  LULL_ROW_PROCESS,
+  LULL_ROW_THREAD,
+  LULL_ROW_MORE_STREAMS,
+  LULL_ROW_QUIET_THREADS,
+  LULL_ROW_COUNTERS,
+  LULL_ROW_TRACK,
+  LULL_ROW_PROJECTION, /* the ranges that launched the work of a stream */
+  LULL_ROW_QUEUE,      /* how much work waits for a GPU */
+} LullRowKind;
+
+/* A track, or a group of them. */
+typedef struct _LullRow LullRow;
+
+struct _LullRow
+{
+  LullRowKind kind;
+  char *key; /* the same for the same thing in every reading of a capture */
+  LullRow *parent;
+  GPtrArray *children; /* NULL unless it is a group */
+  guint depth;         /* 0 at the top */
+  int usual_rank;
+  gboolean is_usually_folded;
+
+  const LullGpu *gpu; /* these are NULL where they do not apply */
+  const LullProcess *process;
+  const LullThread *thread;
+  const LullTrack *track; /* for a projection, its stream */
+  guint n_lanes;
+  double share; /* of the capture for a GPU, and of its GPU's work for a stream */
+
+  /* Set for the moment by whoever shows the tree; never saved. */
+  gboolean is_revealed; /* shown and open, whatever the user chose */
+  gboolean is_raised;   /* pinned likewise */
+  gboolean is_omitted;
+
+  /* Set by the layout. */
+  LullRowChoices choices;
+  gboolean is_folded;
+  gboolean passes_filter;
+  int slot; /* its place among the rows that are laid out, or -1 */
+
+  /* Made on demand. */
+  char *label;
+  GPtrArray *summary;
+};
+
+/* Returns: (transfer full): the root of the tree that answers the first question: GPUs on top, busy threads open and
+ * idle ones folded away. */
+LullRow *lull_row_new_tree (const LullCapture *capture);
+void lull_row_free (LullRow *self);
+
+/* Calls @func for the row and then for all below it, in order. */
+typedef void (*LullRowFunc) (LullRow *row, gpointer data);
+void lull_row_foreach (LullRow *self, LullRowFunc func, gpointer data);
+
+/* Returns: (transfer none): its name within its group. */
+const char *lull_row_get_label (LullRow *self, const LullCapture *capture, LullNamer *namer);
+
+/* Returns: (transfer full): its name standing alone. */
+char *lull_row_dup_path (LullRow *self, const LullCapture *capture, LullNamer *namer);
+
+/* Returns: (transfer none): the LullLane pointers that together tell how busy a group is. */
+const GPtrArray *lull_row_get_summary (LullRow *self);
+
+static inline gboolean
+lull_row_is_group (const LullRow *self)
+{
+  return self->children != NULL;
+}
+
+static inline gboolean
+lull_row_is_counter (const LullRow *self)
+{
+  return self->kind == LULL_ROW_QUEUE || (self->kind == LULL_ROW_TRACK && self->track->kind == LULL_TRACK_COUNTER);
+}
