@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/lull-analysis.h"
+#include "render/lull-navigate.h"
 #include "render/lull-note-mark.h"
 #include "render/lull-palette.h"
 #include "render/lull-track-state.h"
@@ -48,6 +49,3 @@ GBytes *lull_picture_encode (const LullPicture *self, LullPictureFormat format, 
 
 /* Returns: (transfer full): an image surface in CAIRO_FORMAT_RGB24, for a preview or the clipboard. */
 cairo_surface_t *lull_picture_to_image (const LullPicture *self, GError **error);
-
-/* The stretch that shows an occurrence with its chain and some of what surrounds it. */
-LullSpan lull_frame_occurrence (const LullCapture *capture, const LullOccurrence *occurrence);

@@ -1,0 +1,177 @@
+/* Rows that show a level instead of events. */
+
+#include "render/lull-readings.h"
+#include "render/lull-painter.h"
+
+/* A summary of many lanes gets wider columns, so that its cost stays the same. */
+#define MAX_SUMMARY_SAMPLES 24000
+#define MIN_SUMMARY_COLUMNS 8
+
+static double
+find_fade (const LullPainter *self)
+{
+  return self->view->search != NULL || self->has_focus ? LULL_FOCUS_FADE : 0;
+}
+
+static void
+sample (LullPainter *self, const LullLane *const *lanes, guint n_lanes, LullSpan span, int n_columns)
+{
+  memset (self->samples, 0, n_columns * sizeof *self->samples);
+  for (guint i = 0; i < n_lanes; i++)
+    lull_lane_sample (lanes[i], span, self->samples, n_columns);
+}
+
+/* Zoomed in so far that a column is less than a nanosecond, one sample serves several. */
+static int
+count_samples (const LullAxis *axis, guint n_lanes)
+{
+  gint64 affordable = MAX (MAX_SUMMARY_SAMPLES / MAX (n_lanes, 1), MIN_SUMMARY_COLUMNS);
+
+  return (int) MIN (MIN (affordable, axis->width), lull_span_length (axis->span));
+}
+
+void
+lull_paint_summary (LullPainter *self, const LullAxis *axis, const LullLane *const *lanes, guint n_lanes, LullRect rect,
+                    double fade)
+{
+  int n_samples = count_samples (axis, n_lanes);
+  double capacity_ns = (double) lull_span_length (axis->span) / n_samples * n_lanes;
+  int height = lull_rect_height (rect);
+  int x = 0;
+
+  if (height <= 0)
+    return;
+
+  sample (self, lanes, n_lanes, axis->span, n_samples);
+  for (int i = 0; i < n_samples; i++)
+    {
+      const LullSummary *summary = &self->samples[i];
+      int end = n_samples == axis->width ? i + 1 : (int) ((gint64) (i + 1) * axis->width / n_samples);
+      LullColumn column = { 0 };
+
+      if (summary->count > 0)
+        {
+          const LullStyle *style = lull_styles_get (self->styles, summary->name, summary->kind);
+
+          column.solid = lull_painter_fade (self, style->crowd_color, style->is_waiting ? MAX (fade, 0.55) : fade);
+          column.pale = lull_painter_fade (self, column.solid, 0.72);
+          column.level = lull_painter_level (self, (double) summary->total / capacity_ns, height);
+        }
+      while (x < end)
+        self->columns[x++] = column;
+    }
+  lull_canvas_columns (self->canvas, rect, self->columns);
+}
+
+void
+lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rect)
+{
+  const LullLane *lane = track->lanes;
+  int n_samples = count_samples (&self->axis, 1);
+  double capacity_ns = (double) lull_span_length (self->axis.span) / n_samples;
+  LullRect known = lull_axis_to_rect (&self->axis, track->span, rect, 1);
+  LullColor running = lull_painter_fade (self, self->palette->running, find_fade (self));
+  LullColor off = lull_painter_fade (self, self->palette->waiting, 0.72);
+  int height;
+
+  rect = lull_rect_inset (rect, 0, lull_rect_height (rect) / 4);
+  height = lull_rect_height (rect);
+  sample (self, &lane, 1, self->axis.span, n_samples);
+  for (int x = 0; x < self->axis.width; x++)
+    {
+      double share = 1 - (double) self->samples[(gint64) x * n_samples / self->axis.width].total / capacity_ns;
+
+      if (rect.left + x < known.left || rect.left + x >= known.right)
+        self->columns[x].level = 0;
+      else if (share < 0.02)
+        self->columns[x] = (LullColumn){ off, off, height };
+      else
+        self->columns[x] = (LullColumn){ running, off, lull_painter_level (self, share, height) };
+    }
+  lull_canvas_columns (self->canvas, rect, self->columns);
+}
+
+/* Counters */
+
+/* The mean and the highest level of a column. A column without a reading holds the last one. */
+typedef struct
+{
+  double mean;
+  double peak;
+} Level;
+
+static Level
+read_level (const LullPainter *self, const LullLane *lane, int x, int n_samples)
+{
+  int index = (int) ((gint64) x * n_samples / self->axis.width);
+  const LullSummary *summary = &self->samples[index];
+  gint64 held;
+
+  if (summary->count > 0)
+    return (Level){ (double) summary->total / (double) summary->count, (double) summary->peak };
+  if (!lull_read_counter (lane, lull_axis_to_time (&self->axis, self->axis.left + x + 0.5), &held))
+    held = 0;
+  return (Level){ (double) held, (double) held };
+}
+
+static void
+label_counter (LullPainter *self, const LullTrack *track, gint64 highest, LullRect rect)
+{
+  g_autofree char *text = lull_format_reading (track, highest);
+  int width = lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, text);
+  int padding = lull_painter_px (self, 4);
+  LullRect box = { rect.left, rect.top, rect.left + width + 2 * padding, rect.top + lull_painter_px (self, 15) };
+
+  if (box.bottom > rect.bottom)
+    return;
+  lull_canvas_fill (self->canvas, box, self->palette->background);
+  lull_canvas_figures (self->canvas, LULL_FONT_SMALL, text, lull_rect_inset (box, padding, 0), self->palette->dim_text);
+}
+
+/* A queue is scaled to what is in sight, since only that stretch is known. */
+static gint64
+find_highest (const LullPainter *self, const LullTrack *track, gboolean is_queue)
+{
+  LullSpan span = is_queue ? self->axis.span : (LullSpan){ track->span.start_ns, track->span.end_ns + 1 };
+  LullSummary summary = lull_lane_summarize (track->lanes, span);
+  gint64 highest = summary.count > 0 ? summary.peak : 0;
+  gint64 held;
+
+  if (lull_read_counter (track->lanes, span.start_ns, &held))
+    highest = MAX (highest, held);
+  if (g_strcmp0 (track->unit, "%") == 0 && track->scale > 1e-12)
+    highest = MAX (highest, (gint64) (100 / track->scale));
+  return highest;
+}
+
+void
+lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gboolean is_queue)
+{
+  const LullLane *lane = track->lanes;
+  gint64 highest = find_highest (self, track, is_queue);
+  int n_samples = count_samples (&self->axis, 1);
+  int height = lull_rect_height (rect);
+  int end = MIN (lull_axis_to_x (&self->axis, track->span.end_ns) + 1 - rect.left, self->axis.width);
+  LullColor color = lull_painter_fade (self, is_queue ? self->palette->call : self->palette->counter, find_fade (self));
+  Level level = { 0 };
+  gboolean is_held = FALSE;
+
+  if (highest <= 0)
+    return;
+
+  sample (self, &lane, 1, self->axis.span, n_samples);
+  memset (self->columns, 0, self->axis.width * sizeof *self->columns);
+  for (int x = 0; x < end; x++)
+    {
+      gboolean is_empty = self->samples[(gint64) x * n_samples / self->axis.width].count == 0;
+
+      if (!is_empty || !is_held)
+        level = read_level (self, lane, x, n_samples);
+      is_held = is_empty;
+      if (level.peak > 0)
+        self->columns[x] = (LullColumn){ lull_painter_fade (self, color, 0.35), self->palette->background,
+                                         lull_painter_level (self, level.mean / (double) highest, height) };
+    }
+  lull_canvas_columns (self->canvas, rect, self->columns);
+  label_counter (self, track, highest, rect);
+}

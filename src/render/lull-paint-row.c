@@ -1,0 +1,180 @@
+#include <glib/gi18n-lib.h>
+
+#include "render/lull-painter.h"
+
+/* In logical pixels. */
+#define MARGIN 8
+#define INDENT 12
+#define CHEVRON_WIDTH 16
+
+static void
+paint_chevron (LullPainter *self, LullRect box, gboolean is_folded)
+{
+  double size = 3.2 * self->canvas->scale;
+  cairo_t *cr = lull_canvas_begin (self->canvas, self->palette->dim_text);
+
+  cairo_translate (cr, box.left + 1.5 * size, (box.top + box.bottom) / 2.0);
+  cairo_rotate (cr, is_folded ? 0 : G_PI_2);
+  cairo_move_to (cr, -size / 2, -size);
+  cairo_line_to (cr, size / 2, 0);
+  cairo_line_to (cr, -size / 2, size);
+  cairo_stroke (cr);
+  lull_canvas_end (self->canvas);
+}
+
+/* Returns: (transfer full) (nullable): the faint figure at the end of a row's name. */
+static char *
+make_figure (const LullSlot *slot)
+{
+  const LullRow *row = slot->row;
+  gboolean is_stream = row->kind == LULL_ROW_TRACK && row->track->kind == LULL_TRACK_STREAM;
+
+  if (row->kind == LULL_ROW_GPU && row->gpu->busy != NULL)
+    /* xgettext:c-format */
+    return row->share > 0 && row->share < 0.005 ? g_strdup (_ ("<1% busy")) : g_strdup_printf (_ ("%.0f%% busy"), 100 * row->share);
+  if (is_stream && row->share < 0.995)
+    return row->share < 0.005 ? g_strdup ("<1%") : g_strdup_printf ("%.0f%%", 100 * row->share);
+  if (row->kind == LULL_ROW_TRACK && !lull_row_is_counter (row) && slot->n_lanes < row->n_lanes)
+    return g_strdup_printf ("+%u", row->n_lanes - slot->n_lanes);
+  return NULL;
+}
+
+static void
+paint_name (LullPainter *self, const LullPlacement *placement)
+{
+  const LullSlot *slot = placement->slot;
+  LullRow *row = slot->row;
+  LullNamer *namer = self->view->layout->namer;
+  gboolean stands_alone = slot->is_pinned && (row->parent->slot < 0 || row->parent->slot > row->slot);
+  g_autofree char *path = stands_alone ? lull_row_dup_path (row, self->capture, namer) : NULL;
+  g_autofree char *figure = stands_alone || self->view->is_picture ? NULL : make_figure (slot);
+  const char *label = stands_alone ? path : lull_row_get_label (row, self->capture, namer);
+  gboolean is_heading = row->kind == LULL_ROW_GPU || row->kind == LULL_ROW_PROCESS || row->kind == LULL_ROW_THREAD;
+  gboolean is_aside = !is_heading && row->kind != LULL_ROW_TRACK;
+  LullFont font = is_heading ? LULL_FONT_BOLD : is_aside ? LULL_FONT_SMALL : LULL_FONT_BODY;
+  int depth = stands_alone ? 0 : (int) row->depth + (row->kind == LULL_ROW_PROJECTION);
+  int height = MIN (slot->height, lull_painter_px (self, lull_row_is_group (row) ? 26 : 23));
+  int top = MAX (placement->rect.top, MIN (placement->clip.top, placement->rect.bottom - height));
+  LullRect box = { placement->rect.left + lull_painter_px (self, MARGIN + INDENT * depth), top,
+                   self->axis.left - lull_painter_px (self, MARGIN), top + height };
+
+  if (!self->view->is_picture)
+    {
+      if (lull_row_can_fold (row))
+        paint_chevron (self, box, row->is_folded);
+      box.left += lull_painter_px (self, CHEVRON_WIDTH);
+    }
+
+  if (figure != NULL)
+    {
+      int left = box.right - lull_canvas_measure (self->canvas, LULL_FONT_SMALL, figure);
+
+      if (box.left + lull_canvas_measure (self->canvas, font, label) + lull_painter_px (self, 6) <= left)
+        lull_canvas_text (self->canvas, LULL_FONT_SMALL, figure, lull_rect_between (box, left, box.right),
+                          self->palette->dim_text);
+    }
+  lull_canvas_text (self->canvas, font, label, box, is_aside ? self->palette->dim_text : self->palette->text);
+}
+
+static void
+paint_group (LullPainter *self, const LullPlacement *placement)
+{
+  LullRow *row = placement->slot->row;
+  LullRect rect = lull_view_get_lane_rect (self->view, placement, 0);
+  const GPtrArray *lanes;
+
+  if (!row->is_folded && row->kind != LULL_ROW_GPU)
+    return;
+
+  lanes = lull_row_get_summary (row);
+  rect = lull_rect_from_to (rect, rect.top + lull_rect_height (rect) / 4, rect.bottom - lull_rect_height (rect) / 6);
+  lull_paint_summary (self, &self->axis, (const LullLane *const *) lanes->pdata, lanes->len, rect,
+                      self->has_focus || self->view->search != NULL ? 0.7 : 0.3);
+}
+
+/* The lanes that a folded track does not show one by one. */
+static void
+paint_rest (LullPainter *self, const LullPlacement *placement, const LullTrack *track)
+{
+  guint first = placement->slot->n_lanes;
+  g_autofree const LullLane **lanes = g_new (const LullLane *, track->n_lanes - first);
+  guint n_lanes = 0;
+
+  /* Nested lanes lie within the first of them, which then tells all. */
+  for (guint i = first; i < track->n_lanes && (n_lanes == 0 || track->kind != LULL_TRACK_FRAMES); i++)
+    if (lull_lane_summarize (&track->lanes[i], self->axis.span).count > 0)
+      lanes[n_lanes++] = &track->lanes[i];
+
+  lull_paint_summary (self, &self->axis, lanes, n_lanes, lull_view_get_lane_rect (self->view, placement, first),
+                      self->has_focus || self->view->search != NULL ? LULL_FOCUS_FADE : 0);
+}
+
+static void
+paint_lanes (LullPainter *self, const LullPlacement *placement, const LullTrack *track)
+{
+  const LullSlot *slot = placement->slot;
+  gboolean is_derived = slot->row->kind == LULL_ROW_PROJECTION;
+  guint first = (guint) MAX (0, (placement->clip.top - placement->rect.top) / slot->lane_height - 1);
+
+  for (guint lane = first; lane < MIN (slot->n_lanes, track->n_lanes); lane++)
+    {
+      LullRect rect = lull_view_get_lane_rect (self->view, placement, lane);
+
+      if (rect.top >= placement->clip.bottom)
+        return;
+      lull_paint_lane (self, track, lane, rect, is_derived);
+    }
+  if (!is_derived && slot->n_lanes < track->n_lanes)
+    paint_rest (self, placement, track);
+}
+
+static void
+paint_content (LullPainter *self, const LullPlacement *placement)
+{
+  const LullRow *row = placement->slot->row;
+  const LullTrack *track = lull_view_get_track (self->view, row);
+  LullRect rect = lull_view_get_lane_rect (self->view, placement, 0);
+  gboolean is_derived = row->kind == LULL_ROW_PROJECTION || row->kind == LULL_ROW_QUEUE;
+
+  if (lull_row_is_group (row))
+    paint_group (self, placement);
+  else if (is_derived && !lull_derived_covers (self->view->derived, self->view->span))
+    {
+      if (!lull_derived_is_affordable (self->capture, self->view->span))
+        lull_canvas_text (self->canvas, LULL_FONT_SMALL, _ ("Shows when zoomed in"),
+                          lull_rect_inset (rect, lull_painter_px (self, 6), 0),
+                          lull_painter_fade (self, self->palette->dim_text, 0.3));
+    }
+  else if (track == NULL)
+    return;
+  else if (lull_row_is_counter (row))
+    lull_paint_counter (self, track, rect, is_derived);
+  else if (track->kind == LULL_TRACK_THREAD_STATE)
+    lull_paint_thread_state (self, track, rect);
+  else
+    paint_lanes (self, placement, track);
+}
+
+void
+lull_paint_row (LullPainter *self, const LullPlacement *placement)
+{
+  const LullRow *row = placement->slot->row;
+  LullRect clip = lull_canvas_clip (self->canvas, placement->clip);
+
+  if (lull_row_is_group (row))
+    {
+      gboolean is_heading = row->depth == 0 || row->kind == LULL_ROW_THREAD;
+
+      lull_canvas_fill (self->canvas, placement->rect, is_heading ? self->palette->band : self->palette->background);
+      if (is_heading)
+        lull_canvas_fill (self->canvas, lull_rect_from_to (placement->rect, placement->rect.top - 1, placement->rect.top + 1),
+                          row->depth == 0 && placement->rect.top > self->regions.plot.top ? self->palette->border : self->palette->band);
+    }
+  paint_name (self, placement);
+
+  lull_canvas_clip (self->canvas, self->regions.plot);
+  lull_paint_waits (self, placement);
+  paint_content (self, placement);
+  lull_paint_wait_labels (self);
+  self->canvas->clip = clip;
+}

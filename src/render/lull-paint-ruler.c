@@ -1,0 +1,172 @@
+/* The ruler, and what hangs from it: the grid, notes and the measured range. */
+
+#include "render/lull-painter.h"
+#include "render/lull-readings.h"
+
+/* In logical pixels. */
+#define MIN_TICK_DISTANCE 96
+
+static gint64
+round_down (gint64 time_ns, gint64 step_ns)
+{
+  gint64 rest = time_ns % step_ns;
+
+  return time_ns - (rest < 0 ? rest + step_ns : rest);
+}
+
+/* 1, 2 or 5 times a power of ten. */
+static gint64
+find_step (const LullPainter *self)
+{
+  double least_ns = lull_painter_px (self, MIN_TICK_DISTANCE) / self->axis.px_per_ns;
+  gint64 power = 1;
+
+  while ((double) power * 5 < least_ns && power < LULL_TIME_MAX / 100)
+    power *= 10;
+  return (double) power >= least_ns ? power : (double) power * 2 >= least_ns ? power * 2 : power * 5;
+}
+
+void
+lull_paint_grid (LullPainter *self, LullRect rect)
+{
+  gint64 step_ns = find_step (self);
+
+  for (gint64 tick = round_down (self->axis.span.start_ns, step_ns) + step_ns; tick < self->axis.span.end_ns; tick += step_ns)
+    {
+      int x = lull_axis_to_x (&self->axis, tick);
+
+      lull_canvas_fill (self->canvas, lull_rect_between (rect, x, x + 1), self->palette->grid);
+    }
+}
+
+/* Ticks less than a millisecond apart count from a base, which is written once. */
+static gint64
+find_offset_unit (gint64 step_ns)
+{
+  return step_ns >= LULL_MS ? 0 : step_ns >= LULL_US ? LULL_US : 1;
+}
+
+static LullShortText
+format_tick (gint64 tick, gint64 step_ns, gint64 base_ns)
+{
+  gint64 unit_ns = find_offset_unit (step_ns);
+  LullShortText label;
+
+  if (unit_ns == 0)
+    return lull_format_time (tick, step_ns);
+  g_snprintf (label.text, sizeof label.text, "%+" G_GINT64_FORMAT " %s", (tick - base_ns) / unit_ns,
+              unit_ns == 1 ? "ns" : "µs");
+  return label;
+}
+
+void
+lull_paint_ruler (LullPainter *self)
+{
+  LullRect ruler = self->regions.ruler;
+  gint64 step_ns = find_step (self);
+  gint64 base_step_ns = 1000 * find_offset_unit (step_ns);
+  gint64 first = round_down (self->axis.span.start_ns, step_ns);
+  gint64 base_ns = base_step_ns > 0 ? round_down (first + step_ns, base_step_ns) : 0;
+  LullRect clip;
+
+  if (base_step_ns > 0)
+    {
+      LullShortText base = lull_format_time (base_ns, base_step_ns);
+      int width = lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL_BOLD, base.text);
+
+      lull_canvas_figures (self->canvas, LULL_FONT_SMALL_BOLD, base.text,
+                           lull_rect_between (ruler, ruler.left - width - lull_painter_px (self, 8), ruler.left),
+                           self->palette->text);
+    }
+
+  clip = lull_canvas_clip (self->canvas, ruler);
+  for (gint64 tick = first; tick < self->axis.span.end_ns; tick += step_ns)
+    {
+      int x = lull_axis_to_x (&self->axis, tick);
+      LullShortText label = format_tick (tick, step_ns, base_ns);
+      LullRect box = lull_rect_between (ruler, x + lull_painter_px (self, 5), ruler.right);
+
+      lull_canvas_fill (self->canvas, (LullRect){ x, ruler.top + lull_painter_px (self, 6), x + 1, ruler.bottom },
+                        self->palette->border);
+      if (x >= ruler.left && lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, label.text) <= lull_rect_width (box))
+        lull_canvas_figures (self->canvas, LULL_FONT_SMALL, label.text, box, self->palette->dim_text);
+    }
+  self->canvas->clip = clip;
+}
+
+static void
+paint_edges (LullPainter *self, LullRect rect, LullColor color)
+{
+  int line = lull_painter_px (self, 1);
+
+  lull_canvas_fill (self->canvas, lull_rect_between (rect, rect.left, rect.left + line), color);
+  lull_canvas_fill (self->canvas, lull_rect_between (rect, rect.right - line, rect.right), color);
+}
+
+static void
+label_range (LullPainter *self, LullRect shown)
+{
+  gint64 length_ns = lull_span_length (self->view->range);
+  g_autofree char *exact = lull_format_exact (length_ns);
+  g_autofree char *both = g_strdup_printf ("%s  ·  %s", lull_format_duration (length_ns).text, exact);
+  const char *text = length_ns < LULL_US ? exact : both;
+  LullRect ruler = self->regions.ruler;
+  LullRect tag = lull_tag_size (self, text);
+  int left = (shown.left + shown.right - tag.right) / 2;
+  int top = lull_rect_middle (ruler) - tag.bottom / 2;
+
+  left = MAX (ruler.left, MIN (left, ruler.right - tag.right));
+  lull_paint_tag (self, (LullRect){ left, top, left + tag.right, top + tag.bottom }, text, self->palette->accent);
+}
+
+void
+lull_paint_range (LullPainter *self)
+{
+  LullRect area = lull_rect_from_to (self->regions.ruler, self->regions.ruler.top, self->regions.plot.bottom);
+  LullRect rect = lull_axis_to_rect (&self->axis, self->view->range, area, 1);
+  LullRect clip;
+
+  if (lull_span_length (lull_span_intersect (self->view->range, self->axis.span)) == 0)
+    return;
+
+  clip = lull_canvas_clip (self->canvas, area);
+  lull_canvas_tint (self->canvas, rect, self->palette->accent, 0.09);
+  lull_canvas_fill (self->canvas, lull_rect_from_to (rect, area.top, self->regions.ruler.bottom),
+                    lull_painter_fade (self, self->palette->accent, 0.85));
+  paint_edges (self, rect, self->palette->accent);
+  label_range (self, lull_rect_intersect (rect, area));
+  self->canvas->clip = clip;
+}
+
+static void
+paint_note (LullPainter *self, const LullNoteMark *note, int right)
+{
+  LullRect strip = lull_rect_inset (self->regions.notes, 0, lull_painter_px (self, 2));
+  LullRect rect = lull_axis_to_rect (&self->axis, note->span, strip, 1);
+  g_autofree char *line = g_strdelimit (g_strdup (note->text), "\r\n\t", ' ');
+  int left = MAX (rect.left, strip.left);
+  int width = MIN (lull_tag_size (self, line).right, right - left - 1);
+
+  paint_edges (self, lull_rect_from_to (rect, strip.top, self->regions.plot.bottom),
+               lull_painter_fade (self, self->palette->note, 0.45));
+  lull_canvas_fill (self->canvas, rect, lull_painter_fade (self, self->palette->note, 0.78));
+  lull_paint_tag (self, lull_rect_between (strip, left, left + MAX (width, lull_painter_px (self, 8))), line,
+                  self->palette->note);
+}
+
+void
+lull_paint_notes (LullPainter *self)
+{
+  const LullView *view = self->view;
+  LullRect strip = self->regions.notes;
+  LullRect clip = lull_canvas_clip (self->canvas, lull_rect_from_to (strip, strip.top, self->regions.plot.bottom));
+
+  for (guint i = 0; i < view->n_notes; i++)
+    {
+      int next = i + 1 < view->n_notes ? lull_axis_to_x (&self->axis, view->notes[i + 1].span.start_ns) : strip.right;
+
+      if (view->notes[i].span.start_ns < view->span.end_ns && view->notes[i].span.end_ns >= view->span.start_ns)
+        paint_note (self, &view->notes[i], next > strip.left ? MIN (next, strip.right) : strip.right);
+    }
+  self->canvas->clip = clip;
+}

@@ -1,0 +1,179 @@
+/* The analysis's waits, on the stream or thread where they happened. */
+
+#include "render/lull-painter.h"
+
+/* In logical pixels. */
+#define MIN_WAIT_WIDTH 2
+#define UNDERLINE 2
+#define LABEL_PADDING 7
+#define ROOM_FOR_CALL_NAME 110
+
+void
+lull_paint_wait_stripes (LullPainter *self, LullRect rect, LullWaitColumn wait)
+{
+  LullColor color = lull_painter_fade (self, self->palette->families[wait.family], wait.is_dimmed ? LULL_FOCUS_FADE : 0);
+
+  if (lull_rect_width (rect) < lull_painter_px (self, 6))
+    lull_canvas_fill (self->canvas, rect, lull_painter_fade (self, color, 0.7));
+  else
+    lull_canvas_stripe (self->canvas, rect, lull_painter_fade (self, color, 0.86), lull_painter_fade (self, color, 0.68));
+}
+
+static int
+measure_label (LullPainter *self, const LullWaitLabel *label)
+{
+  int width = lull_canvas_measure (self->canvas, LULL_FONT_SMALL_BOLD, lull_cause_get_label (label->cause));
+
+  if (label->lost_ns > 0)
+    width += lull_painter_px (self, 6)
+             + lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, lull_format_duration (label->lost_ns).text);
+  return width + 2 * lull_painter_px (self, LABEL_PADDING);
+}
+
+/* On a stream the label sits in the middle of the gap. On a thread it leaves the start of the call to its name. */
+static void
+add_label (LullPainter *self, LullWaitLabel label, gboolean is_on_calls)
+{
+  LullRect room = lull_rect_inset (label.rect, lull_painter_px (self, 3), lull_painter_px (self, 1));
+  guint n_labels = self->wait_labels->len;
+  int width;
+
+  if (lull_rect_width (room) < lull_painter_px (self, 50) || lull_rect_height (room) < lull_painter_px (self, 13))
+    return;
+  if (is_on_calls)
+    room.left += lull_painter_px (self, ROOM_FOR_CALL_NAME);
+  if (n_labels > 0)
+    room.left = MAX (room.left, g_array_index (self->wait_labels, LullWaitLabel, n_labels - 1).rect.right + 1);
+
+  width = measure_label (self, &label);
+  if (width > lull_rect_width (room))
+    {
+      label.lost_ns = 0;
+      width = measure_label (self, &label);
+    }
+  if (width > lull_rect_width (room))
+    return;
+
+  room.left = is_on_calls ? room.right - width : (room.left + room.right - width) / 2;
+  label.rect = lull_rect_between (room, room.left, room.left + width);
+  g_array_append_val (self->wait_labels, label);
+}
+
+static void
+add_wait (LullPainter *self, const LullFinding *finding, const LullOccurrence *occurrence, LullRect lane,
+          const LullTrack *labelled_track)
+{
+  LullRect rect = lull_rect_intersect (
+      lull_axis_to_rect (&self->axis, occurrence->span, lane, lull_painter_px (self, MIN_WAIT_WIDTH)), lane);
+  LullWaitColumn column = {
+    .family = lull_cause_get_family (finding->cause),
+    .is_dimmed = self->has_focus ? occurrence != self->view->occurrence : self->view->search != NULL,
+  };
+
+  if (!self->row_has_waits)
+    for (int x = 0; x < self->axis.width; x++)
+      self->wait_columns[x] = (LullWaitColumn){ LULL_N_FAMILIES, TRUE };
+  self->row_has_waits = TRUE;
+
+  for (int x = rect.left - lane.left; x < rect.right - lane.left; x++)
+    if (self->wait_columns[x].is_dimmed)
+      self->wait_columns[x] = column;
+
+  if (labelled_track != NULL)
+    add_label (self, (LullWaitLabel){ rect, finding->cause, occurrence->lost_ns, column.is_dimmed },
+               labelled_track->kind == LULL_TRACK_CALLS && occurrence->lost_ns > lull_span_length (occurrence->span) / 2);
+}
+
+static void
+add_track (LullPainter *self, const LullTrack *track, LullRect lane, gboolean is_labelled)
+{
+  const LullAnalysis *analysis = self->view->analysis;
+  guint n_waits;
+  const LullWait *waits = lull_analysis_get_waits (analysis, track->id, &n_waits);
+
+  for (guint i = 0; i < n_waits && waits[i].span.start_ns < self->axis.span.end_ns; i++)
+    if (waits[i].span.end_ns > self->axis.span.start_ns)
+      {
+        const LullFinding *finding = &analysis->findings[waits[i].finding];
+
+        add_wait (self, finding, &finding->occurrences[waits[i].occurrence], lane, is_labelled ? track : NULL);
+      }
+}
+
+typedef struct
+{
+  LullPainter *painter;
+  LullRect lane;
+} Group;
+
+static void
+add_folded_row (LullRow *row, gpointer data)
+{
+  Group *group = data;
+
+  if (row->kind == LULL_ROW_TRACK && (row->track->kind == LULL_TRACK_STREAM || row->track->kind == LULL_TRACK_CALLS))
+    add_track (group->painter, row->track, group->lane, FALSE);
+}
+
+static void
+paint_runs (LullPainter *self, LullRect lane, int bottom)
+{
+  for (int x = 0, end; x < self->axis.width; x = end)
+    {
+      LullWaitColumn wait = self->wait_columns[x];
+      LullRect run;
+
+      for (end = x + 1; end < self->axis.width && self->wait_columns[end].family == wait.family
+                        && self->wait_columns[end].is_dimmed == wait.is_dimmed;)
+        end++;
+      if (wait.family == LULL_N_FAMILIES)
+        continue;
+
+      run = lull_rect_between (lane, lane.left + x, lane.left + end);
+      lull_paint_wait_stripes (self, run, wait);
+      lull_canvas_fill (self->canvas, lull_rect_from_to (run, bottom, bottom + lull_painter_px (self, UNDERLINE)),
+                        lull_painter_fade (self, self->palette->families[wait.family], wait.is_dimmed ? 0.6 : 0));
+    }
+}
+
+void
+lull_paint_waits (LullPainter *self, const LullPlacement *placement)
+{
+  LullRow *row = placement->slot->row;
+  Group group = { self, lull_view_get_lane_rect (self->view, placement, 0) };
+
+  self->row_has_waits = FALSE;
+  g_array_set_size (self->wait_labels, 0);
+  if (self->view->analysis == NULL)
+    return;
+
+  if (row->kind == LULL_ROW_TRACK)
+    add_track (self, row->track, group.lane, TRUE);
+  else if (lull_row_is_group (row) && row->is_folded)
+    lull_row_foreach (row, add_folded_row, &group);
+  if (row->kind == LULL_ROW_GPU && row->gpu->busy != NULL)
+    add_track (self, row->gpu->busy, group.lane, TRUE);
+
+  if (self->row_has_waits)
+    paint_runs (self, group.lane, placement->slot->n_lanes == 1 ? group.lane.bottom : placement->rect.bottom - lull_painter_px (self, 3));
+}
+
+void
+lull_paint_wait_labels (LullPainter *self)
+{
+  for (guint i = 0; i < self->wait_labels->len; i++)
+    {
+      const LullWaitLabel *label = &g_array_index (self->wait_labels, LullWaitLabel, i);
+      LullColor color = lull_palette_for_cause (self->palette, label->cause);
+      LullColor fill = lull_painter_fade (self, color, label->is_dimmed ? 0.85 : 0);
+      LullColor text = label->is_dimmed ? lull_color_mix (color, self->palette->dim_text, 0.5) : self->palette->background;
+      LullRect box = lull_rect_inset (label->rect, lull_painter_px (self, LABEL_PADDING), 0);
+
+      lull_canvas_fill_rounded (self->canvas, label->rect, lull_rect_height (label->rect) / 2, fill);
+      box.left += lull_canvas_text (self->canvas, LULL_FONT_SMALL_BOLD, lull_cause_get_label (label->cause), box, text)
+                  + lull_painter_px (self, 6);
+      if (label->lost_ns > 0)
+        lull_canvas_figures (self->canvas, LULL_FONT_SMALL, lull_format_duration (label->lost_ns).text, box, text);
+      g_array_append_val (self->taken, label->rect);
+    }
+}

@@ -1,0 +1,121 @@
+#pragma once
+
+/* What the parts of the renderer share while they paint one frame. */
+
+#include "render/lull-renderer.h"
+#include "render/lull-styles.h"
+
+/* A wait's label, which is painted over the events of its row. */
+typedef struct
+{
+  LullRect rect;
+  LullCause cause;
+  gint64 lost_ns; /* 0 to leave it out */
+  gboolean is_dimmed;
+} LullWaitLabel;
+
+/* The stall, if any, that covers a column of the row being painted. */
+typedef struct
+{
+  guint8 family; /* a LullFamily, or LULL_N_FAMILIES for none */
+  guint8 is_dimmed;
+} LullWaitColumn;
+
+typedef struct
+{
+  const LullView *view;
+  const LullCapture *capture;
+  const LullPalette *palette;
+  LullCanvas *canvas;
+  LullRegions regions;
+  LullAxis axis;
+  gboolean has_focus; /* the focused stall is in sight, so that all else is dimmed */
+
+  LullStyles *styles;
+  LullStyles *derived_styles;
+  GHashTable *shortened; /* name → LullShortened; NULL unless it is a picture */
+
+  /* Scratch space, with an item for each column of the axis. */
+  LullSummary *samples;
+  LullColumn *columns;
+  LullWaitColumn *wait_columns;
+
+  gboolean row_has_waits;
+  GArray *wait_labels; /* LullWaitLabel of the row being painted, from the left */
+  GArray *taken;       /* LullRect that callouts keep clear of */
+} LullPainter;
+
+static inline int
+lull_painter_px (const LullPainter *self, double length)
+{
+  return lull_view_px (self->view, length);
+}
+
+/* @share of the way to the background. */
+static inline LullColor
+lull_painter_fade (const LullPainter *self, LullColor color, double share)
+{
+  return lull_color_mix (color, self->palette->background, share);
+}
+
+/* How far what lies outside the focused stall, or is no search hit, fades. */
+#define LULL_FOCUS_FADE 0.55
+#define LULL_SEARCH_FADE 0.8
+
+/* lull-paint-ruler.c */
+void lull_paint_grid (LullPainter *self, LullRect rect);
+void lull_paint_ruler (LullPainter *self);
+void lull_paint_range (LullPainter *self);
+void lull_paint_notes (LullPainter *self);
+
+/* lull-paint-overview.c */
+void lull_paint_overview_content (LullPainter *self);
+void lull_paint_overview_window (LullPainter *self);
+
+/* lull-paint-row.c */
+void lull_paint_row (LullPainter *self, const LullPlacement *placement);
+
+/* lull-paint-lane.c; @track may be a derived one. */
+void lull_paint_lane (LullPainter *self, const LullTrack *track, guint lane, LullRect rect, gboolean is_derived);
+
+/* Returns whether the whole name fit. */
+gboolean lull_paint_event_label (LullPainter *self, const LullStyle *style, gint64 duration_ns, LullRect bar,
+                                 LullColor color);
+
+/* lull-paint-chart.c */
+void lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gboolean is_queue);
+void lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rect);
+
+/* The mean busy share of the lanes, in the colours of their longest events. */
+void lull_paint_summary (LullPainter *self, const LullAxis *axis, const LullLane *const *lanes, guint n_lanes,
+                         LullRect rect, double fade);
+
+/* The height of the solid part of a column that is busy for @share of its time. */
+static inline gint32
+lull_painter_level (const LullPainter *self, double share, int height)
+{
+  return CLAMP ((gint32) (share * height + 0.5), MIN (lull_painter_px (self, 1), height), height);
+}
+
+/* lull-paint-waits.c: the first goes under a row's events, and the second over them. */
+void lull_paint_waits (LullPainter *self, const LullPlacement *placement);
+void lull_paint_wait_labels (LullPainter *self);
+void lull_paint_wait_stripes (LullPainter *self, LullRect rect, LullWaitColumn wait);
+
+/* lull-paint-links.c */
+typedef struct
+{
+  LullEventRef event;
+  GArray *partners; /* LullEventRef: its launch, or the work that it launched */
+  gboolean is_launch;
+} LullRelated;
+
+void lull_paint_chain (LullPainter *self);
+void lull_paint_selection (LullPainter *self, const LullRelated *related);
+
+/* lull-paint-tag.c: a tag is a small rounded label. */
+LullRect lull_tag_size (LullPainter *self, const char *text);
+void lull_paint_tag (LullPainter *self, LullRect rect, const char *text, LullColor fill);
+
+/* Paints a tag beside @anchor, where it covers nothing that is `taken`. Returns whether there was room. */
+gboolean lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullColor fill);

@@ -1,0 +1,105 @@
+#include "render/lull-styles.h"
+
+#include "model/lull-labels.h"
+
+#define N_ENTRIES 8192
+
+struct _LullStyles
+{
+  LullCapture *capture;
+  LullNamer *namer;
+  const LullPalette *palette;
+  LullStyle entries[N_ENTRIES];
+};
+
+LullStyles *
+lull_styles_renew (LullStyles *self, const LullCapture *capture, LullNamer *namer, const LullPalette *palette)
+{
+  if (self != NULL && self->capture == capture && self->namer == namer && self->palette == palette)
+    return self;
+
+  g_clear_pointer (&self, lull_styles_free);
+  self = g_new0 (LullStyles, 1);
+  self->capture = lull_capture_ref (capture);
+  self->namer = namer;
+  self->palette = palette;
+  for (guint i = 0; i < N_ENTRIES; i++)
+    self->entries[i].kind = LULL_N_EVENT_KINDS;
+  return self;
+}
+
+void
+lull_styles_free (LullStyles *self)
+{
+  for (guint i = 0; i < N_ENTRIES; i++)
+    g_free (self->entries[i].brief);
+  lull_capture_unref (self->capture);
+  g_free (self);
+}
+
+static LullColor
+find_crowd_color (const LullPalette *palette, const LullStyle *style)
+{
+  gboolean is_work = style->kind == LULL_EVENT_KERNEL || style->kind == LULL_EVENT_GRAPH;
+
+  if (is_work && style->color != palette->communication)
+    return palette->compute;
+  if (style->kind == LULL_EVENT_RANGE)
+    return palette->ranges[2];
+  return style->color;
+}
+
+static LullStyle *
+look_up (LullStyles *self, LullNameId id, guint8 kind)
+{
+  LullStyle *style = &self->entries[(id + kind * 509U) % N_ENTRIES];
+
+  if (style->name != id || style->kind != kind)
+    {
+      LullName name = lull_capture_get_name (self->capture, id);
+
+      g_free (style->brief);
+      *style = (LullStyle){ .name = id, .kind = kind };
+      style->is_waiting = lull_event_is_waiting (kind, name.role);
+      style->color = lull_palette_for_event (self->palette, kind, name);
+      style->crowd_color = find_crowd_color (self->palette, style);
+    }
+  return style;
+}
+
+const LullStyle *
+lull_styles_get (LullStyles *self, LullNameId name, guint8 kind)
+{
+  return look_up (self, name, kind);
+}
+
+/* What tells a name from its neighbours: a kernel without its namespaces, a Python function without its file. */
+static char *
+make_brief (const char *text, guint8 kind)
+{
+  g_autofree char *shortened = kind == LULL_EVENT_KERNEL || kind == LULL_EVENT_SAMPLE ? lull_shorten_name (text) : NULL;
+  const char *function = kind == LULL_EVENT_RANGE ? g_strrstr (text, "): ") : NULL;
+  const char *scope;
+
+  if (function != NULL)
+    return g_strconcat ("…", function + strlen ("): "), NULL);
+  if (shortened == NULL || *shortened == '\0' || g_str_equal (shortened, text))
+    return NULL;
+
+  scope = g_strrstr (shortened, "::");
+  return g_strconcat (scope != NULL ? scope + strlen ("::") : shortened, "…", NULL);
+}
+
+const LullStyle *
+lull_styles_get_named (LullStyles *self, LullNameId name, guint8 kind)
+{
+  LullStyle *style = look_up (self, name, kind);
+
+  if (style->text == NULL)
+    {
+      style->text = name != LULL_NO_NAME ? lull_namer_get (self->namer, self->capture, name) : lull_event_kind_label (kind);
+      style->length = strlen (style->text);
+      style->brief = make_brief (style->text, kind);
+    }
+  return style;
+}
