@@ -6,9 +6,11 @@
 void
 lull_canvas_init (LullCanvas *self, cairo_surface_t *surface, LullRect area, LullTypesetter *typesetter, double scale)
 {
-  *self = (LullCanvas){
-    .backend = &lull_vector_backend, .cr = cairo_create (surface), .typesetter = typesetter, .scale = scale, .clip = area
-  };
+  *self = (LullCanvas){ .backend = &lull_vector_backend,
+                        .cr = cairo_create (surface),
+                        .typesetter = typesetter,
+                        .scale = scale,
+                        .clip = area };
 
   if (cairo_surface_get_type (surface) == CAIRO_SURFACE_TYPE_IMAGE)
     {

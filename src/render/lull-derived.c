@@ -125,7 +125,8 @@ find_launch (const Sweep *sweep, const LullTrack *stream, guint64 link)
 static void
 close_ranges (Sweep *sweep, guint from_depth)
 {
-  for (Open *open = &sweep->open[from_depth]; open < sweep->open + MAX_DEPTH && open->ref.track != LULL_NO_TRACK; open++)
+  for (Open *open = &sweep->open[from_depth]; open < sweep->open + MAX_DEPTH && open->ref.track != LULL_NO_TRACK;
+       open++)
     {
       open->projected.name = lull_batch_intern (sweep->batch, lull_capture_get_name (sweep->capture, open->range.name));
       lull_batch_add (sweep->batch, sweep->projection, &open->projected);

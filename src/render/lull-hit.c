@@ -52,7 +52,8 @@ hit_lane (const LullView *self, const LullAxis *axis, int x, LullHit *hit)
 
   /* Only an event too thin to aim at takes the pointer from a gap beside it. */
   if (distance_ns > 0
-      && (distance_ns > to_duration (self, axis, REACH) || event.end_ns - event.start_ns > to_duration (self, axis, 4 * REACH)))
+      && (distance_ns > to_duration (self, axis, REACH)
+          || event.end_ns - event.start_ns > to_duration (self, axis, 4 * REACH)))
     {
       hit->span = lull_span_intersect (gap, self->layout->capture->span);
       return;
@@ -105,10 +106,12 @@ hit_row (const LullView *self, const LullPlacement *placement, int x, int y, Lul
   if (hit->track == NULL || lull_row_is_counter (row))
     return;
 
-  hit->lane = MIN (find_lane (self, placement, y), (is_derived ? MIN (placement->slot->n_lanes, hit->track->n_lanes) : hit->track->n_lanes) - 1);
+  hit->lane = MIN (find_lane (self, placement, y),
+                   (is_derived ? MIN (placement->slot->n_lanes, hit->track->n_lanes) : hit->track->n_lanes) - 1);
   hit_lane (self, &axis, x, hit);
-  hit->rect = lull_rect_intersect (lull_axis_to_rect (&axis, hit->span, lull_view_get_lane_rect (self, placement, hit->lane), 1),
-                                   lull_rect_between (placement->clip, axis.left, self->area.right));
+  hit->rect = lull_rect_intersect (
+      lull_axis_to_rect (&axis, hit->span, lull_view_get_lane_rect (self, placement, hit->lane), 1),
+      lull_rect_between (placement->clip, axis.left, self->area.right));
   if (self->analysis != NULL && !is_derived)
     hit->wait = find_wait (self, &axis, hit);
 }
@@ -122,7 +125,8 @@ find_note (const LullView *self, int x)
     {
       const LullNoteMark *note = &self->notes[i];
       int left = lull_axis_to_x (&axis, note->span.start_ns);
-      int right = MAX (lull_axis_to_x (&axis, note->span.end_ns), left + lull_view_px (self, *note->text != '\0' ? NOTE_REACH : 12));
+      int right = MAX (lull_axis_to_x (&axis, note->span.end_ns),
+                       left + lull_view_px (self, *note->text != '\0' ? NOTE_REACH : 12));
 
       if (x >= left - lull_view_px (self, REACH) && x <= right)
         return note;

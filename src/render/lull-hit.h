@@ -24,10 +24,10 @@ typedef struct
   const LullTrack *track; /* for a GPU, the union of its work; may be a derived one */
   guint lane;
 
-  LullEventRef event;  /* within two pixels; for a projection, the range that it stands for */
-  LullSpan span;       /* of what is drawn for the event, or of the gap that the point lies in; else empty */
-  LullRect rect;       /* likewise */
-  LullSummary column;  /* what shares the point's pixel */
+  LullEventRef event;   /* within two pixels; for a projection, the range that it stands for */
+  LullSpan span;        /* of what is drawn for the event, or of the gap that the point lies in; else empty */
+  LullRect rect;        /* likewise */
+  LullSummary column;   /* what shares the point's pixel */
   const LullWait *wait; /* the shortest listed stall there, or NULL */
 } LullHit;
 

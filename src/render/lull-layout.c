@@ -99,7 +99,8 @@ apply_state (const Pass *pass, LullRow *row, gboolean is_within_match)
   row->choices = *lull_track_state_get (pass->state, row->key);
   row->passes_filter = is_match || row->is_revealed;
   row->slot = -1;
-  row->is_folded = row->choices.fold == LULL_FOLD_DEFAULT ? row->is_usually_folded : row->choices.fold == LULL_FOLD_CLOSED;
+  row->is_folded =
+      row->choices.fold == LULL_FOLD_DEFAULT ? row->is_usually_folded : row->choices.fold == LULL_FOLD_CLOSED;
   pass->layout->n_hidden += row->choices.is_hidden;
   if (!lull_row_is_group (row))
     return;

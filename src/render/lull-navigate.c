@@ -138,7 +138,8 @@ find_in_slot (const LullSlot *slot, int first_lane, int direction, gint64 time_n
 
   if (slot->row->kind != LULL_ROW_TRACK || lull_row_is_counter (slot->row))
     return found;
-  for (int lane = first_lane; lane >= 0 && lane < (int) slot->n_lanes && found.track == LULL_NO_TRACK; lane += direction)
+  for (int lane = first_lane; lane >= 0 && lane < (int) slot->n_lanes && found.track == LULL_NO_TRACK;
+       lane += direction)
     found = find_in_lane (slot->row->track, lane, time_ns, view);
   return found;
 }

@@ -1,7 +1,7 @@
 /* Rows that show a level instead of events. */
 
-#include "render/lull-readings.h"
 #include "render/lull-painter.h"
+#include "render/lull-readings.h"
 
 /* A summary of many lanes gets wider columns, so that its cost stays the same. */
 #define MAX_SUMMARY_SAMPLES 24000

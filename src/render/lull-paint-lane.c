@@ -55,7 +55,8 @@ color_column (const Lane *self, const LullSummary *sample, double fade)
   if (sample->kind == LULL_EVENT_RANGE || sample->kind == LULL_EVENT_RESIDENCY)
     color = lull_color_mix (color, painter->palette->dim_text, 0.25);
   color = lull_painter_fade (painter, color, fade);
-  return (LullColumn){ .solid = color, .pale = lull_painter_fade (painter, color, sample->count > MAX_DISTINCT ? 0.72 : 0.5) };
+  return (LullColumn){ .solid = color,
+                       .pale = lull_painter_fade (painter, color, sample->count > MAX_DISTINCT ? 0.72 : 0.5) };
 }
 
 static void
@@ -73,7 +74,8 @@ mark_hits (const Lane *self)
           int x = lull_axis_to_x (&painter->axis, events[i].start_ns) - painter->axis.left;
 
           if (x >= 0 && x < painter->axis.width && lull_search_matches (painter->view->search, &events[i]))
-            painter->columns[x] = (LullColumn){ .solid = painter->palette->hit, .level = lull_rect_height (self->rect) };
+            painter->columns[x] =
+                (LullColumn){ .solid = painter->palette->hit, .level = lull_rect_height (self->rect) };
         }
     }
 }
@@ -135,7 +137,8 @@ lull_paint_event_label (LullPainter *self, const LullStyle *style, gint64 durati
       LullShortText duration = lull_format_duration (duration_ns);
 
       if (lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, duration.text) <= lull_rect_width (box))
-        lull_canvas_figures (self->canvas, LULL_FONT_SMALL, duration.text, box, lull_color_mix (color, style->color, 0.25));
+        lull_canvas_figures (self->canvas, LULL_FONT_SMALL, duration.text, box,
+                             lull_color_mix (color, style->color, 0.25));
     }
   return is_whole;
 }
@@ -225,7 +228,8 @@ paint_bar (const Lane *self, const LullEvent *event, guint64 position)
   const LullPalette *palette = painter->palette;
   const LullStyle *style = lull_styles_get (self->styles, event->name, event->kind);
   LullRect bar = lull_axis_to_rect (&painter->axis, lull_event_span (event), self->rect, 1);
-  double fade = is_in_chain (self, position) ? 0 : find_fade (self, event->name, event->kind, event->end_ns - event->start_ns);
+  double fade =
+      is_in_chain (self, position) ? 0 : find_fade (self, event->name, event->kind, event->end_ns - event->start_ns);
   LullColor fill = lull_painter_fade (painter, style->color, fade);
   LullColor text = fade > 0 ? lull_painter_fade (painter, palette->text, fade * 0.6) : lull_color_for_text (fill);
   const LullWaitColumn *wait = find_wait (self, bar);
@@ -289,7 +293,8 @@ label_instants (const Lane *self)
           LullColor color = lull_styles_get (self->styles, event.name, event.kind)->color;
           double fade = is_in_chain (self, position) ? 0 : find_fade (self, event.name, event.kind, 0);
 
-          lull_canvas_fill (painter->canvas, lull_rect_between (room, room.left, room.left + lull_painter_px (painter, 2)),
+          lull_canvas_fill (painter->canvas,
+                            lull_rect_between (room, room.left, room.left + lull_painter_px (painter, 2)),
                             lull_painter_fade (painter, color, fade));
           label_bar (self, &event, room, lull_painter_fade (painter, painter->palette->dim_text, fade * 0.6));
         }

@@ -76,7 +76,8 @@ describe (LullPainter *self, const Spot *spot, LullEventRef ref)
 
   if (!spot->is_on_its_row)
     {
-      g_autofree char *path = lull_track_dup_path (self->capture, &self->capture->tracks[ref.track], self->view->layout->namer);
+      g_autofree char *path =
+          lull_track_dup_path (self->capture, &self->capture->tracks[ref.track], self->view->layout->namer);
 
       /* Translators: an event, and the track that it is on. */
       return g_strdup_printf (_ ("%s on %s"), name, path);
@@ -232,7 +233,8 @@ name_link (LullPainter *self, const LullLink *link, const Spot *spot, LullRect b
   if (is_shown (spot))
     anchor = lull_rect_between (badge, MIN (badge.left, spot->rect.left), MAX (badge.right, spot->rect.right));
   if (text != NULL)
-    lull_paint_callout (self, anchor, text, link->part == LULL_PART_CULPRIT ? color : lull_painter_fade (self, color, 0.8));
+    lull_paint_callout (self, anchor, text,
+                        link->part == LULL_PART_CULPRIT ? color : lull_painter_fade (self, color, 0.8));
 }
 
 void

@@ -64,7 +64,8 @@ paint_stalls (LullPainter *self, const LullAxis *axis, LullRect rect)
 
       for (guint j = 0; j < finding->n_occurrences; j++)
         lull_canvas_fill (self->canvas,
-                          lull_axis_to_rect (axis, finding->occurrences[j].span, rect, lull_painter_px (self, 1.5)), color);
+                          lull_axis_to_rect (axis, finding->occurrences[j].span, rect, lull_painter_px (self, 1.5)),
+                          color);
     }
 }
 
@@ -76,10 +77,12 @@ paint_hits (LullPainter *self, const LullAxis *axis, LullRect rect)
 
   for (guint bin = 0; bin < LULL_HIT_BINS; bin++)
     {
-      LullSpan span = { hits->span.start_ns + (gint64) (bin * bin_ns), hits->span.start_ns + (gint64) ((bin + 1) * bin_ns) };
+      LullSpan span = { hits->span.start_ns + (gint64) (bin * bin_ns),
+                        hits->span.start_ns + (gint64) ((bin + 1) * bin_ns) };
 
       if (hits->bins[bin] > 0)
-        lull_canvas_fill (self->canvas, lull_axis_to_rect (axis, span, rect, lull_painter_px (self, 2)), self->palette->hit);
+        lull_canvas_fill (self->canvas, lull_axis_to_rect (axis, span, rect, lull_painter_px (self, 2)),
+                          self->palette->hit);
     }
 }
 

@@ -31,7 +31,8 @@ make_figure (const LullSlot *slot)
 
   if (row->kind == LULL_ROW_GPU && row->gpu->busy != NULL)
     /* xgettext:c-format */
-    return row->share > 0 && row->share < 0.005 ? g_strdup (_ ("<1% busy")) : g_strdup_printf (_ ("%.0f%% busy"), 100 * row->share);
+    return row->share > 0 && row->share < 0.005 ? g_strdup (_ ("<1% busy"))
+                                                : g_strdup_printf (_ ("%.0f%% busy"), 100 * row->share);
   if (is_stream && row->share < 0.995)
     return row->share < 0.005 ? g_strdup ("<1%") : g_strdup_printf ("%.0f%%", 100 * row->share);
   if (row->kind == LULL_ROW_TRACK && !lull_row_is_counter (row) && slot->n_lanes < row->n_lanes)
@@ -167,8 +168,10 @@ lull_paint_row (LullPainter *self, const LullPlacement *placement)
 
       lull_canvas_fill (self->canvas, placement->rect, is_heading ? self->palette->band : self->palette->background);
       if (is_heading)
-        lull_canvas_fill (self->canvas, lull_rect_from_to (placement->rect, placement->rect.top - 1, placement->rect.top + 1),
-                          row->depth == 0 && placement->rect.top > self->regions.plot.top ? self->palette->border : self->palette->band);
+        lull_canvas_fill (self->canvas,
+                          lull_rect_from_to (placement->rect, placement->rect.top - 1, placement->rect.top + 1),
+                          row->depth == 0 && placement->rect.top > self->regions.plot.top ? self->palette->border
+                                                                                          : self->palette->band);
     }
   paint_name (self, placement);
 

@@ -31,7 +31,8 @@ lull_paint_grid (LullPainter *self, LullRect rect)
 {
   gint64 step_ns = find_step (self);
 
-  for (gint64 tick = round_down (self->axis.span.start_ns, step_ns) + step_ns; tick < self->axis.span.end_ns; tick += step_ns)
+  for (gint64 tick = round_down (self->axis.span.start_ns, step_ns) + step_ns; tick < self->axis.span.end_ns;
+       tick += step_ns)
     {
       int x = lull_axis_to_x (&self->axis, tick);
 
@@ -88,7 +89,8 @@ lull_paint_ruler (LullPainter *self)
 
       lull_canvas_fill (self->canvas, (LullRect){ x, ruler.top + lull_painter_px (self, 6), x + 1, ruler.bottom },
                         self->palette->border);
-      if (x >= ruler.left && lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, label.text) <= lull_rect_width (box))
+      if (x >= ruler.left
+          && lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, label.text) <= lull_rect_width (box))
         lull_canvas_figures (self->canvas, LULL_FONT_SMALL, label.text, box, self->palette->dim_text);
     }
   self->canvas->clip = clip;

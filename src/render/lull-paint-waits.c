@@ -11,12 +11,14 @@
 void
 lull_paint_wait_stripes (LullPainter *self, LullRect rect, LullWaitColumn wait)
 {
-  LullColor color = lull_painter_fade (self, self->palette->families[wait.family], wait.is_dimmed ? LULL_FOCUS_FADE : 0);
+  LullColor color =
+      lull_painter_fade (self, self->palette->families[wait.family], wait.is_dimmed ? LULL_FOCUS_FADE : 0);
 
   if (lull_rect_width (rect) < lull_painter_px (self, 6))
     lull_canvas_fill (self->canvas, rect, lull_painter_fade (self, color, 0.7));
   else
-    lull_canvas_stripe (self->canvas, rect, lull_painter_fade (self, color, 0.86), lull_painter_fade (self, color, 0.68));
+    lull_canvas_stripe (self->canvas, rect, lull_painter_fade (self, color, 0.86),
+                        lull_painter_fade (self, color, 0.68));
 }
 
 static int
@@ -81,7 +83,8 @@ add_wait (LullPainter *self, const LullFinding *finding, const LullOccurrence *o
 
   if (labelled_track != NULL)
     add_label (self, (LullWaitLabel){ rect, finding->cause, occurrence->lost_ns, column.is_dimmed },
-               labelled_track->kind == LULL_TRACK_CALLS && occurrence->lost_ns > lull_span_length (occurrence->span) / 2);
+               labelled_track->kind == LULL_TRACK_CALLS
+                   && occurrence->lost_ns > lull_span_length (occurrence->span) / 2);
 }
 
 static void
@@ -155,7 +158,8 @@ lull_paint_waits (LullPainter *self, const LullPlacement *placement)
     add_track (self, row->gpu->busy, group.lane, TRUE);
 
   if (self->row_has_waits)
-    paint_runs (self, group.lane, placement->slot->n_lanes == 1 ? group.lane.bottom : placement->rect.bottom - lull_painter_px (self, 3));
+    paint_runs (self, group.lane,
+                placement->slot->n_lanes == 1 ? group.lane.bottom : placement->rect.bottom - lull_painter_px (self, 3));
 }
 
 void
@@ -166,7 +170,8 @@ lull_paint_wait_labels (LullPainter *self)
       const LullWaitLabel *label = &g_array_index (self->wait_labels, LullWaitLabel, i);
       LullColor color = lull_palette_for_cause (self->palette, label->cause);
       LullColor fill = lull_painter_fade (self, color, label->is_dimmed ? 0.85 : 0);
-      LullColor text = label->is_dimmed ? lull_color_mix (color, self->palette->dim_text, 0.5) : self->palette->background;
+      LullColor text =
+          label->is_dimmed ? lull_color_mix (color, self->palette->dim_text, 0.5) : self->palette->background;
       LullRect box = lull_rect_inset (label->rect, lull_painter_px (self, LABEL_PADDING), 0);
 
       lull_canvas_fill_rounded (self->canvas, label->rect, lull_rect_height (label->rect) / 2, fill);

@@ -107,8 +107,8 @@ prepare (LullRenderer *self, const LullView *view, LullCanvas *canvas)
   painter->has_focus = view->occurrence != NULL && is_in_sight (view, view->occurrence);
   painter->styles = lull_styles_renew (painter->styles, layout->capture, layout->namer, view->palette);
   if (view->derived != NULL)
-    painter->derived_styles
-        = lull_styles_renew (painter->derived_styles, view->derived->tracks, layout->namer, view->palette);
+    painter->derived_styles =
+        lull_styles_renew (painter->derived_styles, view->derived->tracks, layout->namer, view->palette);
 
   g_array_set_size (painter->taken, 0);
   g_clear_pointer (&painter->shortened, g_hash_table_unref);
@@ -182,8 +182,8 @@ find_related (LullRenderer *self, const LullCapture *capture, LullEventRef event
   self->related_capture = lull_capture_ref (capture);
   related->event = event;
   related->is_launch = capture->tracks[event.track].kind == LULL_TRACK_CALLS;
-  related->partners
-      = related->is_launch ? lull_find_launched (capture, event) : g_array_new (FALSE, FALSE, sizeof (LullEventRef));
+  related->partners =
+      related->is_launch ? lull_find_launched (capture, event) : g_array_new (FALSE, FALSE, sizeof (LullEventRef));
   if (capture->tracks[event.track].kind == LULL_TRACK_STREAM)
     launch = lull_find_launch (capture, event);
   if (launch.track != LULL_NO_TRACK)

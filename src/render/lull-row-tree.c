@@ -51,11 +51,21 @@ add_folded_group (LullRow *parent, LullRowKind kind, const char *owner_key)
 
 /* Keys are saved, so they spell out kinds instead of numbering them. */
 static const char *const kind_keys[LULL_N_TRACK_KINDS] = {
-  [LULL_TRACK_BUSY] = "busy",       [LULL_TRACK_CONTEXTS] = "contexts",     [LULL_TRACK_GPU_RANGES] = "gpu-ranges",
-  [LULL_TRACK_STREAM] = "stream",   [LULL_TRACK_MIGRATIONS] = "migrations", [LULL_TRACK_THREAD_STATE] = "state",
-  [LULL_TRACK_RANGES] = "ranges",   [LULL_TRACK_FRAMES] = "frames",         [LULL_TRACK_LIBRARY] = "library",
-  [LULL_TRACK_CALLS] = "calls",     [LULL_TRACK_OS] = "os",                 [LULL_TRACK_OVERHEAD] = "overhead",
-  [LULL_TRACK_SAMPLES] = "samples", [LULL_TRACK_COUNTER] = "counter",       [LULL_TRACK_LOG] = "log",
+  [LULL_TRACK_BUSY] = "busy",
+  [LULL_TRACK_CONTEXTS] = "contexts",
+  [LULL_TRACK_GPU_RANGES] = "gpu-ranges",
+  [LULL_TRACK_STREAM] = "stream",
+  [LULL_TRACK_MIGRATIONS] = "migrations",
+  [LULL_TRACK_THREAD_STATE] = "state",
+  [LULL_TRACK_RANGES] = "ranges",
+  [LULL_TRACK_FRAMES] = "frames",
+  [LULL_TRACK_LIBRARY] = "library",
+  [LULL_TRACK_CALLS] = "calls",
+  [LULL_TRACK_OS] = "os",
+  [LULL_TRACK_OVERHEAD] = "overhead",
+  [LULL_TRACK_SAMPLES] = "samples",
+  [LULL_TRACK_COUNTER] = "counter",
+  [LULL_TRACK_LOG] = "log",
   [LULL_TRACK_SYNCS] = "syncs",
 };
 
@@ -63,11 +73,11 @@ static LullRow *
 add_track (const LullCapture *capture, LullRow *parent, const char *owner_key, const LullTrack *track)
 {
   const char *title = track->kind == LULL_TRACK_STREAM ? "" : lull_capture_get_name (capture, track->title).text;
-  LullRow *row = add_row (parent, LULL_ROW_TRACK,
-                          g_strdup_printf ("%s/%s.%td.%" G_GINT64_FORMAT ".%" G_GINT64_FORMAT ".%x", owner_key,
-                                           kind_keys[track->kind], track->source - capture->sources,
-                                           track->process != NULL ? track->process->pid : 0, track->stream,
-                                           g_str_hash (title)));
+  LullRow *row =
+      add_row (parent, LULL_ROW_TRACK,
+               g_strdup_printf ("%s/%s.%td.%" G_GINT64_FORMAT ".%" G_GINT64_FORMAT ".%x", owner_key,
+                                kind_keys[track->kind], track->source - capture->sources,
+                                track->process != NULL ? track->process->pid : 0, track->stream, g_str_hash (title)));
 
   row->track = track;
   row->n_lanes = track->n_lanes;
@@ -315,8 +325,8 @@ static void
 add_process (const Inventory *inventory, LullRow *root, const LullProcess *process, gboolean is_folded)
 {
   const LullCapture *capture = inventory->capture;
-  g_autofree char *key
-      = g_strdup_printf ("process.%td.%" G_GINT64_FORMAT, process->source - capture->sources, process->pid);
+  g_autofree char *key =
+      g_strdup_printf ("process.%td.%" G_GINT64_FORMAT, process->source - capture->sources, process->pid);
   g_autoptr (GArray) threads = rank_threads (inventory->process_threads[process->index]);
   const GPtrArray *tracks = inventory->process_tracks[process->index];
   LullRow *parent = root;
@@ -334,7 +344,8 @@ add_process (const Inventory *inventory, LullRow *root, const LullProcess *proce
   add_loose_tracks (capture, parent, key, tracks);
 }
 
-/* Processes that use the GPU or mark ranges come first, each half in the capture's order, which is that of the ranks. */
+/* Processes that use the GPU or mark ranges come first, each half in the capture's order, which is that of the ranks.
+ */
 static void
 add_processes (const Inventory *inventory, LullRow *root)
 {

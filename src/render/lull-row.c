@@ -85,9 +85,8 @@ lull_row_dup_path (LullRow *self, const LullCapture *capture, LullNamer *namer)
 static const LullTrack *
 find_telling_track (const LullThread *thread)
 {
-  static const LullTrackKind kinds[] = { LULL_TRACK_CALLS,   LULL_TRACK_RANGES, LULL_TRACK_FRAMES,
-                                         LULL_TRACK_LIBRARY, LULL_TRACK_OS,     LULL_TRACK_OVERHEAD,
-                                         LULL_TRACK_SAMPLES };
+  static const LullTrackKind kinds[] = { LULL_TRACK_CALLS, LULL_TRACK_RANGES,   LULL_TRACK_FRAMES, LULL_TRACK_LIBRARY,
+                                         LULL_TRACK_OS,    LULL_TRACK_OVERHEAD, LULL_TRACK_SAMPLES };
 
   for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
     if (lull_thread_get_track (thread, kinds[i]) != NULL)

@@ -97,7 +97,8 @@ lull_styles_get_named (LullStyles *self, LullNameId name, guint8 kind)
 
   if (style->text == NULL)
     {
-      style->text = name != LULL_NO_NAME ? lull_namer_get (self->namer, self->capture, name) : lull_event_kind_label (kind);
+      style->text =
+          name != LULL_NO_NAME ? lull_namer_get (self->namer, self->capture, name) : lull_event_kind_label (kind);
       style->length = strlen (style->text);
       style->brief = make_brief (style->text, kind);
     }

@@ -128,8 +128,8 @@ lull_track_state_to_json (const LullTrackState *self)
 static JsonNode *
 get_member (JsonNode *node, const char *name, GType type)
 {
-  JsonNode *member
-      = node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_object_get_member (json_node_get_object (node), name) : NULL;
+  JsonNode *member =
+      node != NULL && JSON_NODE_HOLDS_OBJECT (node) ? json_object_get_member (json_node_get_object (node), name) : NULL;
 
   return member != NULL && json_node_get_value_type (member) == type ? member : NULL;
 }

@@ -57,7 +57,8 @@ lull_typesetter_new (const char *family, double scale)
       self->fonts[font] = pango_font_description_new ();
       pango_font_description_set_family (self->fonts[font], family);
       pango_font_description_set_weight (self->fonts[font], font_styles[font].weight);
-      pango_font_description_set_absolute_size (self->fonts[font], round (font_styles[font].size * scale) * PANGO_SCALE);
+      pango_font_description_set_absolute_size (self->fonts[font],
+                                                round (font_styles[font].size * scale) * PANGO_SCALE);
       self->lines[font] = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_line);
     }
   return self;

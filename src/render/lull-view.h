@@ -103,5 +103,6 @@ LullRect lull_axis_to_rect (const LullAxis *self, LullSpan span, LullRect rect, 
 static inline LullAxis
 lull_view_get_axis (const LullView *self)
 {
-  return lull_axis_make (self->span, lull_rect_between (self->area, self->area.left + self->names_width, self->area.right));
+  return lull_axis_make (self->span,
+                         lull_rect_between (self->area, self->area.left + self->names_width, self->area.right));
 }
