@@ -100,7 +100,7 @@ stripe (LullCanvas *self, LullRect rect, LullColor ground, LullColor color)
 }
 
 static void
-paint_strip (LullCanvas *self, LullRect rect, const LullColumn *columns)
+paint_strip (LullCanvas *self, LullRect rect, const LullChartColumn *columns)
 {
   int width = lull_rect_width (rect);
   gint32 solid[STRIP];
@@ -137,7 +137,7 @@ paint_strip (LullCanvas *self, LullRect rect, const LullColumn *columns)
 }
 
 static void
-paint_columns (LullCanvas *self, LullRect rect, const LullColumn *columns)
+paint_columns (LullCanvas *self, LullRect rect, const LullChartColumn *columns)
 {
   for (int x = rect.left; x < rect.right; x += STRIP)
     paint_strip (self, lull_rect_between (rect, x, MIN (x + STRIP, rect.right)), columns + (x - rect.left));

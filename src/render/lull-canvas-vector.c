@@ -119,7 +119,7 @@ add_patch (LullCanvas *self, GArray *patches, LullRect rect, LullColor color)
 }
 
 static void
-draw_columns (LullCanvas *self, LullRect rect, const LullColumn *columns)
+draw_columns (LullCanvas *self, LullRect rect, const LullChartColumn *columns)
 {
   g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (Patch));
   int step = MAX (1, (int) (2 * self->scale));
@@ -132,7 +132,7 @@ draw_columns (LullCanvas *self, LullRect rect, const LullColumn *columns)
   /* Levels are rounded to steps, so that more neighbours are equal. */
   for (int x = rect.left; x < rect.right; x++)
     {
-      const LullColumn *column = &columns[x - rect.left];
+      const LullChartColumn *column = &columns[x - rect.left];
       int rest = (lull_rect_height (rect) - column->level + step / 2) / step * step;
 
       if (column->level > 0)

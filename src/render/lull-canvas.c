@@ -85,7 +85,7 @@ lull_canvas_stripe (LullCanvas *self, LullRect rect, LullColor ground, LullColor
 }
 
 void
-lull_canvas_columns (LullCanvas *self, LullRect rect, const LullColumn *columns)
+lull_canvas_columns (LullCanvas *self, LullRect rect, const LullChartColumn *columns)
 {
   int left = MAX (rect.left, self->clip.left);
   int right = MIN (rect.right, self->clip.right);

@@ -10,7 +10,7 @@ typedef struct
   LullColor solid;
   LullColor pale; /* above the solid part */
   gint32 level;   /* the solid part's height; 0 leaves the column untouched */
-} LullColumn;
+} LullChartColumn;
 
 typedef struct _LullCanvas LullCanvas;
 
@@ -20,7 +20,7 @@ typedef struct
   void (*fill) (LullCanvas *self, LullRect rect, LullColor color, double opacity);
   void (*fill_rounded) (LullCanvas *self, LullRect rect, int radius, LullColor color);
   void (*stripe) (LullCanvas *self, LullRect rect, LullColor ground, LullColor stripe);
-  void (*columns) (LullCanvas *self, LullRect rect, const LullColumn *columns);
+  void (*columns) (LullCanvas *self, LullRect rect, const LullChartColumn *columns);
   void (*text) (LullCanvas *self, LullFont font, const char *text, LullRect box, LullColor color);
   void (*figures) (LullCanvas *self, LullFont font, const char *text, LullRect box, LullColor color);
 } LullCanvasBackend;
@@ -58,7 +58,7 @@ void lull_canvas_outline (LullCanvas *self, LullRect rect, int thickness, LullCo
 void lull_canvas_stripe (LullCanvas *self, LullRect rect, LullColor ground, LullColor stripe);
 
 /* One column for each pixel of @rect's width. */
-void lull_canvas_columns (LullCanvas *self, LullRect rect, const LullColumn *columns);
+void lull_canvas_columns (LullCanvas *self, LullRect rect, const LullChartColumn *columns);
 
 int lull_canvas_measure (LullCanvas *self, LullFont font, const char *text);
 

@@ -47,7 +47,7 @@ lull_paint_summary (LullPainter *self, const LullAxis *axis, const LullLane *con
     {
       const LullSummary *summary = &self->samples[i];
       int end = n_samples == axis->width ? i + 1 : (int) ((gint64) (i + 1) * axis->width / n_samples);
-      LullColumn column = { 0 };
+      LullChartColumn column = { 0 };
 
       if (summary->count > 0)
         {
@@ -84,9 +84,9 @@ lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rec
       if (rect.left + x < known.left || rect.left + x >= known.right)
         self->columns[x].level = 0;
       else if (share < 0.02)
-        self->columns[x] = (LullColumn){ off, off, height };
+        self->columns[x] = (LullChartColumn){ off, off, height };
       else
-        self->columns[x] = (LullColumn){ running, off, lull_painter_level (self, share, height) };
+        self->columns[x] = (LullChartColumn){ running, off, lull_painter_level (self, share, height) };
     }
   lull_canvas_columns (self->canvas, rect, self->columns);
 }
@@ -169,7 +169,7 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
         level = read_level (self, lane, x, n_samples);
       is_held = is_empty;
       if (level.peak > 0)
-        self->columns[x] = (LullColumn){ lull_painter_fade (self, color, 0.35), self->palette->background,
+        self->columns[x] = (LullChartColumn){ lull_painter_fade (self, color, 0.35), self->palette->background,
                                          lull_painter_level (self, level.mean / (double) highest, height) };
     }
   lull_canvas_columns (self->canvas, rect, self->columns);

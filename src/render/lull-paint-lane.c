@@ -44,7 +44,7 @@ find_fade (const Lane *self, LullNameId name, guint8 kind, gint64 duration_ns)
 
 /* Columns */
 
-static LullColumn
+static LullChartColumn
 color_column (const Lane *self, const LullSummary *sample, double fade)
 {
   const LullPainter *painter = self->painter;
@@ -55,7 +55,7 @@ color_column (const Lane *self, const LullSummary *sample, double fade)
   if (sample->kind == LULL_EVENT_RANGE || sample->kind == LULL_EVENT_RESIDENCY)
     color = lull_color_mix (color, painter->palette->dim_text, 0.25);
   color = lull_painter_fade (painter, color, fade);
-  return (LullColumn){ .solid = color,
+  return (LullChartColumn){ .solid = color,
                        .pale = lull_painter_fade (painter, color, sample->count > MAX_DISTINCT ? 0.72 : 0.5) };
 }
 
@@ -75,7 +75,7 @@ mark_hits (const Lane *self)
 
           if (x >= 0 && x < painter->axis.width && lull_search_matches (painter->view->search, &events[i]))
             painter->columns[x] =
-                (LullColumn){ .solid = painter->palette->hit, .level = lull_rect_height (self->rect) };
+                (LullChartColumn){ .solid = painter->palette->hit, .level = lull_rect_height (self->rect) };
         }
     }
 }
@@ -87,7 +87,7 @@ paint_columns (const Lane *self)
   const LullAxis *axis = &painter->axis;
   int height = lull_rect_height (self->rect);
   const LullSummary *colored = NULL;
-  LullColumn column = { 0 };
+  LullChartColumn column = { 0 };
 
   memset (painter->samples, 0, axis->width * sizeof *painter->samples);
   lull_lane_sample (self->lane, axis->span, painter->samples, axis->width);

@@ -37,7 +37,7 @@ typedef struct
 
   /* Scratch space, with an item for each column of the axis. */
   LullSummary *samples;
-  LullColumn *columns;
+  LullChartColumn *columns;
   LullWaitColumn *wait_columns;
 
   gboolean row_has_waits;

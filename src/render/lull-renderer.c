@@ -119,7 +119,7 @@ prepare (LullRenderer *self, const LullView *view, LullCanvas *canvas)
     {
       self->n_columns = painter->axis.width;
       painter->samples = g_renew (LullSummary, painter->samples, self->n_columns);
-      painter->columns = g_renew (LullColumn, painter->columns, self->n_columns);
+      painter->columns = g_renew (LullChartColumn, painter->columns, self->n_columns);
       painter->wait_columns = g_renew (LullWaitColumn, painter->wait_columns, self->n_columns);
     }
 }
