@@ -59,6 +59,7 @@ hit_lane (const LullView *self, const LullAxis *axis, int x, LullHit *hit)
       return;
     }
 
+  hit->is_on_event = TRUE;
   hit->span = lull_event_span (&event);
   if (hit->row->kind == LULL_ROW_PROJECTION)
     hit->event = lull_derived_get_origin (&event);
@@ -95,7 +96,7 @@ hit_row (const LullView *self, const LullPlacement *placement, int x, int y, Lul
 {
   LullAxis axis = lull_view_get_axis (self);
   LullRow *row = placement->slot->row;
-  gboolean is_derived = row->kind == LULL_ROW_PROJECTION || row->kind == LULL_ROW_QUEUE;
+  gboolean is_derived = lull_row_is_derived (row);
 
   hit->row = row;
   hit->row_rect = placement->clip;

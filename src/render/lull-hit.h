@@ -24,6 +24,7 @@ typedef struct
   const LullTrack *track; /* for a GPU, the union of its work; may be a derived one */
   guint lane;
 
+  gboolean is_on_event; /* also on one that cannot be selected */
   LullEventRef event;   /* within two pixels; for a projection, the range that it stands for */
   LullSpan span;        /* of what is drawn for the event, or of the gap that the point lies in; else empty */
   LullRect rect;        /* likewise */

@@ -170,7 +170,7 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
       is_held = is_empty;
       if (level.peak > 0)
         self->columns[x] = (LullChartColumn){ lull_painter_fade (self, color, 0.35), self->palette->background,
-                                         lull_painter_level (self, level.mean / (double) highest, height) };
+                                              lull_painter_level (self, level.mean / (double) highest, height) };
     }
   lull_canvas_columns (self->canvas, rect, self->columns);
   label_counter (self, track, highest, rect);

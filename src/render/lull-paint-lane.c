@@ -56,7 +56,7 @@ color_column (const Lane *self, const LullSummary *sample, double fade)
     color = lull_color_mix (color, painter->palette->dim_text, 0.25);
   color = lull_painter_fade (painter, color, fade);
   return (LullChartColumn){ .solid = color,
-                       .pale = lull_painter_fade (painter, color, sample->count > MAX_DISTINCT ? 0.72 : 0.5) };
+                            .pale = lull_painter_fade (painter, color, sample->count > MAX_DISTINCT ? 0.72 : 0.5) };
 }
 
 static void

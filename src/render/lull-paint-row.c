@@ -135,7 +135,7 @@ paint_content (LullPainter *self, const LullPlacement *placement)
   const LullRow *row = placement->slot->row;
   const LullTrack *track = lull_view_get_track (self->view, row);
   LullRect rect = lull_view_get_lane_rect (self->view, placement, 0);
-  gboolean is_derived = row->kind == LULL_ROW_PROJECTION || row->kind == LULL_ROW_QUEUE;
+  gboolean is_derived = lull_row_is_derived (row);
 
   if (lull_row_is_group (row))
     paint_group (self, placement);

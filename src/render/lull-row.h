@@ -78,6 +78,12 @@ lull_row_is_group (const LullRow *self)
 }
 
 static inline gboolean
+lull_row_is_derived (const LullRow *self)
+{
+  return self->kind == LULL_ROW_PROJECTION || self->kind == LULL_ROW_QUEUE;
+}
+
+static inline gboolean
 lull_row_is_counter (const LullRow *self)
 {
   return self->kind == LULL_ROW_QUEUE || (self->kind == LULL_ROW_TRACK && self->track->kind == LULL_TRACK_COUNTER);

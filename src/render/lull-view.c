@@ -102,7 +102,7 @@ lull_view_get_lane_rect (const LullView *self, const LullPlacement *placement, g
 const LullTrack *
 lull_view_get_track (const LullView *self, const LullRow *row)
 {
-  if (row->kind == LULL_ROW_PROJECTION || row->kind == LULL_ROW_QUEUE)
+  if (lull_row_is_derived (row))
     return self->derived != NULL ? lull_derived_get_track (self->derived, row) : NULL;
   return row->track;
 }

@@ -144,7 +144,7 @@ place_parts (LullSheet *self, double scale)
 static void
 find_derived_row (LullRow *row, gpointer found)
 {
-  if (row->slot >= 0 && (row->kind == LULL_ROW_PROJECTION || row->kind == LULL_ROW_QUEUE))
+  if (row->slot >= 0 && lull_row_is_derived (row))
     *(gboolean *) found = TRUE;
 }
 

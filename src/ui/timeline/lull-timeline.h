@@ -12,10 +12,12 @@
  * Actions, under the prefix "timeline", and the keys that trigger them:
  *   zoom-in          W  +  =          zoom-out         S  −
  *   pan-left         A  Left          pan-right        D  Right
- *   scroll-up        Up  Page Up      scroll-down      Down  Page Down
+ *   scroll-up        Up               scroll-down      Down
+ *   page-up          Page Up          page-down        Page Down
  *   zoom-to-fit      0  Home          the whole capture
  *   zoom-to-selection  F  Z           the measured range, else the selected event, else the focused stall, else all
  *   mark             M                measures the selected event
+ *   copy-name        Ctrl+C
  *   clear            Escape           drops the range, else the selection, else the focused stall
  *   previous-event   ,  Ctrl+Left     next-event       .  Ctrl+Right
  *   event-above      Ctrl+Up          event-below      Ctrl+Down
@@ -23,6 +25,9 @@
  *   go-to-launch     [                go-to-work       ]
  *   filter-tracks    T                track-menu       Menu  Shift+F10
  *   fold-all, unfold-all, show-hidden, reset-tracks
+ *
+ * The wheel scrolls; with Ctrl, over the ruler, or with nothing to scroll, it zooms; with Shift it pans. A drag
+ * measures; with Shift, the middle button, or on the ruler, it pans. A double click zooms to an event or a gap.
  *
  * Signals, without arguments:
  *   "tracks-changed"     the track state is worth saving again

@@ -1,0 +1,304 @@
+#include "ui/timeline/lull-hint.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "model/lull-labels.h"
+#include "model/lull-links.h"
+#include "render/lull-readings.h"
+
+#define SEPARATOR " · "
+
+/* Shorter calls do not raise the question why. */
+#define MIN_QUESTIONED_CALL_NS (50 * LULL_US)
+
+void
+lull_hint_clear (LullHint *self)
+{
+  g_clear_pointer (&self->title, g_free);
+  g_clear_pointer (&self->facts, g_free);
+}
+
+static void
+append_timing (GString *facts, LullSpan span)
+{
+  gint64 length_ns = lull_span_length (span);
+  LullShortText start = lull_format_time (span.start_ns, CLAMP (length_ns / 100, 1, LULL_MS));
+
+  if (length_ns > 0)
+    /* Translators: a duration, and when it begins. */
+    g_string_append_printf (facts, _ ("%s, from %s"), lull_format_duration (length_ns).text, start.text);
+  else
+    g_string_append_printf (facts, _ ("At %s"), start.text);
+}
+
+static void
+append_transfer (GString *facts, const LullEvent *event)
+{
+  gint64 length_ns = event->end_ns - event->start_ns;
+  g_autofree char *size = g_format_size ((guint64) event->value);
+
+  g_string_append_printf (facts, "\n%s", size);
+  if (length_ns > 0 && (double) event->value / (double) length_ns < 1e9)
+    {
+      g_autofree char *rate = g_format_size ((guint64) ((double) event->value * 1e9 / (double) length_ns));
+
+      g_string_append_printf (facts, SEPARATOR "%s/s", rate);
+    }
+  if (event->memory != LULL_MEMORY_UNKNOWN)
+    g_string_append_printf (facts, SEPARATOR "%s", lull_memory_label (event->memory));
+}
+
+static LullHint
+describe_event (const LullView *view, const LullHit *hit)
+{
+  const LullCapture *capture = view->layout->capture;
+  g_autofree char *path = lull_track_dup_path (capture, &capture->tracks[hit->event.track], NULL);
+  GString *facts = g_string_new (NULL);
+  LullEvent event;
+
+  lull_capture_get_event (capture, hit->event, &event);
+  append_timing (facts, lull_event_span (&event));
+  g_string_append_printf (facts, "\n%s" SEPARATOR "%s", lull_event_kind_label (event.kind), path);
+
+  if ((event.kind == LULL_EVENT_COPY || event.kind == LULL_EVENT_MEMSET) && event.value > 0)
+    append_transfer (facts, &event);
+  if (event.flags & LULL_EVENT_UNFINISHED)
+    g_string_append_printf (facts, "\n%s", _ ("The capture ends before it does"));
+  if (hit->row->kind == LULL_ROW_PROJECTION)
+    {
+      g_string_append_c (facts, '\n');
+      g_string_append_printf (facts, _ ("Its work spans %s on this stream"),
+                              lull_format_duration (lull_span_length (hit->span)).text);
+    }
+  if (hit->column.count > 3)
+    {
+      g_string_append_c (facts, '\n');
+      g_string_append_printf (facts,
+                              g_dngettext (GETTEXT_PACKAGE, "One of %lu event in this pixel",
+                                           "One of %lu events in this pixel", (gulong) hit->column.count),
+                              (gulong) hit->column.count);
+    }
+
+  return (LullHint){ g_strdup (event.name != LULL_NO_NAME ? lull_capture_get_name (capture, event.name).text
+                                                          : lull_event_kind_label (event.kind)),
+                     g_string_free (facts, FALSE) };
+}
+
+static gboolean
+is_gap (const LullHit *hit)
+{
+  LullTrackKind kind = hit->track->kind;
+
+  return !hit->is_on_event && hit->lane == 0 && lull_span_length (hit->span) > 0
+         && (kind == LULL_TRACK_STREAM || kind == LULL_TRACK_BUSY || kind == LULL_TRACK_CALLS);
+}
+
+static LullHint
+describe_gap (const LullHit *hit)
+{
+  GString *facts = g_string_new (NULL);
+  const char *title = _ ("No work on this stream");
+
+  if (hit->track->kind == LULL_TRACK_BUSY)
+    title = _ ("No work on this GPU");
+  else if (hit->track->kind == LULL_TRACK_CALLS)
+    title = _ ("Between GPU calls");
+  append_timing (facts, hit->span);
+  return (LullHint){ g_strdup (title), g_string_free (facts, FALSE) };
+}
+
+static LullHint
+describe_busy (const LullView *view, const LullHit *hit)
+{
+  LullSpan shown = lull_span_intersect (view->span, view->layout->capture->span);
+  double share =
+      (double) lull_lane_summarize (hit->track->lanes, shown).total / (double) MAX (lull_span_length (shown), 1);
+
+  return (LullHint){ g_strdup (lull_row_get_label (hit->row, view->layout->capture, NULL)),
+                     g_strdup_printf (_ ("Busy for %.1f%% of the time in view"), 100 * share) };
+}
+
+static LullHint
+describe_reading (const LullView *view, const LullHit *hit)
+{
+  g_autofree char *value = NULL;
+  gint64 reading;
+
+  if (hit->time_ns > hit->track->span.end_ns || !lull_read_counter (hit->track->lanes, hit->time_ns, &reading))
+    return (LullHint){ 0 };
+
+  value = lull_format_reading (hit->track, reading);
+  return (LullHint){
+    g_strdup_printf ("%s: %s", lull_row_get_label (hit->row, view->layout->capture, NULL), value),
+    g_strdup_printf (_ ("At %s"), lull_format_time (hit->time_ns, MAX (1, lull_span_length (view->span) / 1000)).text)
+  };
+}
+
+static char *
+explain_row (const LullRow *row)
+{
+  if (row->kind == LULL_ROW_GPU)
+    return g_strdup (row->gpu->facts.name);
+  if (row->kind == LULL_ROW_PROJECTION)
+    return g_strdup (_ ("The ranges from which this stream’s work was launched, drawn where that work ran"));
+  if (row->kind == LULL_ROW_QUEUE)
+    return g_strdup (_ ("How many kernels and copies have been launched and have not started yet"));
+  if (row->kind == LULL_ROW_QUIET_THREADS)
+    return g_strdup (_ ("Threads without GPU calls or ranges"));
+  if (row->kind != LULL_ROW_TRACK)
+    return NULL;
+  if (row->track->kind == LULL_TRACK_STREAM)
+    return g_strdup_printf (_ ("%.1f%% of this GPU’s work"), 100 * row->share);
+  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%lu event", "%lu events", (gulong) row->track->n_events),
+                          (gulong) row->track->n_events);
+}
+
+static LullHint
+describe_note (const LullNoteMark *note)
+{
+  GString *facts = g_string_new (NULL);
+
+  append_timing (facts, note->span);
+  return (LullHint){ g_strdup (*note->text != '\0' ? note->text : _ ("Bookmark")), g_string_free (facts, FALSE) };
+}
+
+LullHint
+lull_hint_for_hit (const LullView *view, const LullHit *hit)
+{
+  if (hit->note != NULL)
+    return describe_note (hit->note);
+  if (hit->area == LULL_HIT_NAME && hit->row != NULL)
+    return (LullHint){ lull_row_dup_path (hit->row, view->layout->capture, NULL), explain_row (hit->row) };
+  if (hit->track == NULL)
+    return (LullHint){ 0 };
+  if (lull_row_is_counter (hit->row))
+    return describe_reading (view, hit);
+  if (hit->event.track != LULL_NO_TRACK)
+    return describe_event (view, hit);
+  if (is_gap (hit))
+    return describe_gap (hit);
+  return hit->row->kind == LULL_ROW_GPU ? describe_busy (view, hit) : (LullHint){ 0 };
+}
+
+char *
+lull_describe_event_aloud (const LullCapture *capture, LullEventRef ref)
+{
+  g_autofree char *path = lull_track_dup_path (capture, &capture->tracks[ref.track], NULL);
+  g_autofree char *name = NULL;
+  GString *text = g_string_new (NULL);
+  LullEvent event;
+
+  lull_capture_get_event (capture, ref, &event);
+  name = lull_shorten_name (lull_capture_get_name (capture, event.name).text);
+  g_string_printf (text, "%s, %s, %s, ", name, lull_event_kind_label (event.kind), path);
+  append_timing (text, lull_event_span (&event));
+  return g_string_free (text, FALSE);
+}
+
+/* Inquiries */
+
+LullInquiry *
+lull_inquiry_new (const LullView *view, const LullHit *hit)
+{
+  LullTrackKind kind = hit->track != NULL ? hit->track->kind : LULL_N_TRACK_KINDS;
+  gboolean has_event = hit->event.track != LULL_NO_TRACK;
+  gboolean is_long_call =
+      has_event && kind == LULL_TRACK_CALLS && lull_span_length (hit->span) >= MIN_QUESTIONED_CALL_NS;
+  LullInquiry *self;
+
+  if (kind != LULL_TRACK_STREAM && kind != LULL_TRACK_CALLS && kind != LULL_TRACK_BUSY)
+    return NULL;
+
+  self = g_new (LullInquiry, 1);
+  *self = (LullInquiry){
+    .capture = lull_capture_ref (view->layout->capture),
+    .analysis = view->analysis != NULL ? lull_analysis_ref (view->analysis) : NULL,
+    .event = hit->event,
+    .track = is_long_call || is_gap (hit) ? hit->track->id : LULL_NO_TRACK,
+    .time_ns = CLAMP (hit->time_ns, hit->span.start_ns, MAX (hit->span.start_ns, hit->span.end_ns - 1)),
+    .is_listed = hit->wait != NULL,
+    .wait = hit->wait != NULL ? *hit->wait : (LullWait){ 0 },
+  };
+  return self;
+}
+
+void
+lull_inquiry_free (LullInquiry *self)
+{
+  g_clear_pointer (&self->analysis, lull_analysis_unref);
+  lull_capture_unref (self->capture);
+  g_free (self->launch);
+  g_free (self->cause_text);
+  g_free (self->explanation);
+  g_free (self);
+}
+
+static char *
+describe_launch (const LullCapture *capture, LullEventRef ref)
+{
+  LullEventRef launch = lull_find_launch (capture, ref);
+  LullEvent work;
+  LullEvent call;
+
+  if (launch.track == LULL_NO_TRACK)
+    return NULL;
+
+  lull_capture_get_event (capture, ref, &work);
+  lull_capture_get_event (capture, launch, &call);
+  return g_strdup_printf (_ ("Started %s after %s was called"),
+                          lull_format_duration (MAX (0, work.start_ns - call.start_ns)).text,
+                          lull_capture_get_name (capture, call.name).text);
+}
+
+static char *
+describe_launched (const LullCapture *capture, LullEventRef ref)
+{
+  g_autoptr (GArray) launched = lull_find_launched (capture, ref);
+  g_autofree char *name = NULL;
+  LullShortText latency;
+  LullEvent work;
+  LullEvent call;
+
+  if (launched->len == 0)
+    return NULL;
+
+  lull_capture_get_event (capture, ref, &call);
+  lull_capture_get_event (capture, g_array_index (launched, LullEventRef, 0), &work);
+  latency = lull_format_duration (MAX (0, work.start_ns - call.start_ns));
+  name = lull_shorten_name (lull_capture_get_name (capture, work.name).text);
+  if (launched->len == 1)
+    return g_strdup_printf (_ ("Launched %s, which started %s later"), name, latency.text);
+  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "Launched %u piece of work; the first started %s later",
+                                       "Launched %u pieces of work; the first started %s later", launched->len),
+                          launched->len, latency.text);
+}
+
+static void
+describe_finding (LullInquiry *self, const LullFinding *finding, guint occurrence)
+{
+  g_autoptr (LullWords) words = lull_finding_describe (finding, occurrence, self->capture, NULL);
+
+  self->cause = finding->cause;
+  self->cause_text = g_steal_pointer (&words->title);
+  self->explanation = g_steal_pointer (&words->explanation);
+}
+
+void
+lull_inquiry_answer (LullInquiry *self)
+{
+  g_autoptr (LullFinding) finding = NULL;
+
+  if (self->event.track != LULL_NO_TRACK)
+    self->launch = self->capture->tracks[self->event.track].kind == LULL_TRACK_STREAM
+                       ? describe_launch (self->capture, self->event)
+                       : describe_launched (self->capture, self->event);
+
+  if (self->analysis == NULL)
+    return;
+  if (self->is_listed)
+    describe_finding (self, &self->analysis->findings[self->wait.finding], self->wait.occurrence);
+  else if (self->track != LULL_NO_TRACK)
+    finding = lull_analysis_explain (self->analysis, self->track, self->time_ns);
+  if (finding != NULL)
+    describe_finding (self, finding, 0);
+}

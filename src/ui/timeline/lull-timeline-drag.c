@@ -1,0 +1,258 @@
+#include "ui/timeline/lull-timeline-private.h"
+
+/* In logical pixels. */
+#define CLICK_SLACK 4
+#define EDGE_REACH 3
+
+static gboolean
+is_near (LullTimeline *self, double logical, int pixel)
+{
+  return fabs (logical - (double) pixel / lull_timeline_get_density (self)) <= EDGE_REACH;
+}
+
+static LullDragKind
+find_overview_drag (LullTimeline *self, const LullView *view, double x)
+{
+  LullRect strip = lull_view_get_regions (view).overview;
+  LullAxis axis = lull_axis_make (self->layout->capture->span, strip);
+  LullRect window = lull_axis_to_rect (&axis, view->span, strip, lull_view_px (view, 12));
+  gboolean is_whole = window.left <= strip.left && window.right >= strip.right;
+
+  return !is_whole && lull_rect_contains (window, (int) (x * lull_timeline_get_density (self)), strip.top)
+             ? LULL_DRAG_OVERVIEW_MOVE
+             : LULL_DRAG_OVERVIEW_FRAME;
+}
+
+LullDragKind
+lull_timeline_find_drag (LullTimeline *self, const LullHit *hit, double x, double y, gboolean *is_on_edge)
+{
+  LullView view = lull_timeline_get_view (self);
+  LullAxis axis = lull_view_get_axis (&view);
+  gboolean is_on_axis = hit->area == LULL_HIT_PLOT || hit->area == LULL_HIT_RULER;
+
+  *is_on_edge = is_on_axis && lull_span_length (view.range) > 0
+                && (is_near (self, x, lull_axis_to_x (&axis, view.range.start_ns))
+                    || is_near (self, x, lull_axis_to_x (&axis, view.range.end_ns)));
+  if (*is_on_edge)
+    return LULL_DRAG_MEASURE;
+
+  switch (hit->area)
+    {
+    case LULL_HIT_OVERVIEW:
+      return find_overview_drag (self, &view, x);
+    case LULL_HIT_RULER:
+      return LULL_DRAG_PAN;
+    case LULL_HIT_PLOT:
+      return LULL_DRAG_MEASURE;
+    case LULL_HIT_NAME:
+      if (is_near (self, x + 1, axis.left))
+        return LULL_DRAG_NAMES_WIDTH;
+      if (hit->row == NULL)
+        return LULL_DRAG_NONE;
+      return is_near (self, y, hit->row_rect.bottom) ? LULL_DRAG_ROW_SIZE : LULL_DRAG_ROW_ORDER;
+    default:
+      return LULL_DRAG_NONE;
+    }
+}
+
+static gint64
+snap (LullTimeline *self, double x, double y)
+{
+  LullView view = lull_timeline_get_view (self);
+  int density = lull_timeline_get_density (self);
+
+  return lull_view_snap (&view, CLAMP ((int) (x * density), view.names_width, view.area.right - 1),
+                         (int) (y * density));
+}
+
+/* Dragging one edge of the measured range keeps the other. */
+static gint64
+find_measure_anchor (LullTimeline *self, const LullHit *hit, double x, double y, gboolean is_on_edge)
+{
+  LullSpan range = lull_document_get_range (self->document);
+
+  if (!is_on_edge)
+    return snap (self, x, y);
+  return ABS (hit->time_ns - range.start_ns) < ABS (hit->time_ns - range.end_ns) ? range.end_ns : range.start_ns;
+}
+
+static gboolean
+wants_pan (GtkGestureDrag *gesture)
+{
+  GdkDevice *device = gtk_gesture_get_device (GTK_GESTURE (gesture));
+
+  return gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_MIDDLE
+         || (gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture)) & GDK_SHIFT_MASK)
+         || (device != NULL && gdk_device_get_source (device) == GDK_SOURCE_TOUCHSCREEN);
+}
+
+static void
+on_begin (GtkGestureDrag *gesture, double x, double y, LullTimeline *self)
+{
+  LullHit hit = lull_timeline_hit (self, x, y);
+  LullDrag *drag = &self->drag;
+  gboolean is_on_edge;
+
+  g_free (drag->row_key);
+  *drag =
+      (LullDrag){ .view = self->shown, .scroll = gtk_adjustment_get_value (self->scroll), .anchor_ns = hit.time_ns };
+  if (hit.area == LULL_HIT_NOTHING
+      || gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) > GDK_BUTTON_MIDDLE
+      || gtk_widget_pick (GTK_WIDGET (self), x, y, GTK_PICK_DEFAULT) != GTK_WIDGET (self))
+    return;
+
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+  drag->kind = lull_timeline_find_drag (self, &hit, x, y, &is_on_edge);
+  if (hit.area == LULL_HIT_PLOT && wants_pan (gesture))
+    drag->kind = LULL_DRAG_PAN;
+  if (drag->kind == LULL_DRAG_MEASURE)
+    drag->anchor_ns = find_measure_anchor (self, &hit, x, y, is_on_edge);
+  if (hit.row != NULL)
+    {
+      drag->row_key = g_strdup (hit.row->key);
+      drag->row_height = lull_layout_get_slot (self->layout, hit.row->slot)->height;
+      drag->row_size = hit.row->choices.size != 0 ? hit.row->choices.size : 100;
+    }
+}
+
+static LullSpan
+span_between (gint64 a_ns, gint64 b_ns)
+{
+  return (LullSpan){ MIN (a_ns, b_ns), MAX (a_ns, b_ns) };
+}
+
+static void
+drag_view (LullTimeline *self, double x, double dx, double dy)
+{
+  const LullCapture *capture = self->layout->capture;
+  const LullDrag *drag = &self->drag;
+  LullView view = lull_timeline_get_view (self);
+  LullAxis overview = lull_axis_make (capture->span, lull_view_get_regions (&view).overview);
+  int density = lull_timeline_get_density (self);
+  gint64 time_ns = CLAMP (lull_axis_to_time (&overview, x * density), capture->span.start_ns, capture->span.end_ns);
+
+  if (drag->kind == LULL_DRAG_OVERVIEW_FRAME)
+    lull_timeline_move (self, lull_clamp_view (capture, span_between (drag->anchor_ns, time_ns)), FALSE);
+  else if (drag->kind == LULL_DRAG_OVERVIEW_MOVE)
+    lull_timeline_move (
+        self,
+        lull_pan_view (capture, drag->view,
+                       (double) (time_ns - drag->anchor_ns) / (double) MAX (lull_span_length (drag->view), 1)),
+        FALSE);
+  else
+    {
+      lull_timeline_move (self, lull_pan_view (capture, drag->view, -dx * density / overview.width), FALSE);
+      if (drag->row_key != NULL)
+        gtk_adjustment_set_value (self->scroll, drag->scroll - dy * density);
+    }
+}
+
+static void
+resize_row (LullTimeline *self, LullRow *row, double dy)
+{
+  const LullDrag *drag = &self->drag;
+  double size = drag->row_size * (drag->row_height + dy * lull_timeline_get_density (self)) / drag->row_height;
+
+  lull_timeline_edit_row (self, row)->size = (int) CLAMP (size, LULL_MIN_ROW_SIZE, LULL_MAX_ROW_SIZE);
+  lull_timeline_commit_tracks (self);
+}
+
+/* Returns: (nullable): the sibling of @row that is, or holds, the row at @y. */
+static LullRow *
+find_drop_target (LullTimeline *self, const LullRow *row, double y)
+{
+  LullRow *target = lull_timeline_hit (self, 0, y).row;
+
+  while (target != NULL && target->parent != row->parent)
+    target = target->parent;
+  return target != NULL && target->slot >= 0 ? target : NULL;
+}
+
+static void
+mark_drop_target (LullTimeline *self, const LullRow *row, double y)
+{
+  const LullRow *target = find_drop_target (self, row, y);
+  LullView view = lull_timeline_get_view (self);
+
+  self->highlight = target != NULL ? lull_view_place (&view, lull_layout_get_slot (self->layout, target->slot)).clip
+                                   : (LullRect){ 0 };
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static LullRow *
+get_dragged_row (LullTimeline *self)
+{
+  return self->drag.row_key != NULL ? lull_layout_find_row (self->layout, self->drag.row_key) : NULL;
+}
+
+static void
+on_update (GtkGestureDrag *gesture, double dx, double dy, LullTimeline *self)
+{
+  LullDrag *drag = &self->drag;
+  LullRow *row;
+  double x;
+  double y;
+
+  if (drag->kind == LULL_DRAG_NONE || self->layout == NULL || (!drag->has_moved && hypot (dx, dy) < CLICK_SLACK))
+    return;
+
+  gtk_gesture_drag_get_start_point (gesture, &x, &y);
+  drag->has_moved = TRUE;
+  lull_timeline_end_hover (self);
+  if (drag->kind == LULL_DRAG_PAN || drag->kind == LULL_DRAG_OVERVIEW_MOVE || drag->kind == LULL_DRAG_ROW_ORDER)
+    gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "grabbing");
+
+  switch (drag->kind)
+    {
+    case LULL_DRAG_MEASURE:
+      lull_document_set_range (self->document, span_between (drag->anchor_ns, snap (self, x + dx, y + dy)));
+      break;
+    case LULL_DRAG_NAMES_WIDTH:
+      self->names_width = MAX (1, (int) (x + dx));
+      lull_timeline_lay_out (self);
+      break;
+    case LULL_DRAG_ROW_SIZE:
+    case LULL_DRAG_ROW_ORDER:
+      row = get_dragged_row (self);
+      if (row != NULL && drag->kind == LULL_DRAG_ROW_SIZE)
+        resize_row (self, row, dy);
+      else if (row != NULL)
+        mark_drop_target (self, row, y + dy);
+      break;
+    default:
+      drag_view (self, x + dx, dx, dy);
+    }
+}
+
+static void
+on_end (GtkGestureDrag *gesture, double dx, double dy, LullTimeline *self)
+{
+  LullRow *row = self->layout != NULL ? get_dragged_row (self) : NULL;
+  const LullRow *target;
+  double y;
+
+  gtk_gesture_drag_get_start_point (gesture, NULL, &y);
+  if (self->drag.kind == LULL_DRAG_ROW_ORDER && self->drag.has_moved && row != NULL)
+    {
+      target = find_drop_target (self, row, y + dy);
+      if (target != NULL)
+        lull_row_move (row, target, self->state);
+      lull_timeline_commit_tracks (self);
+    }
+
+  /* `has_moved` stays until the next press, so that the release is not taken for a click. */
+  self->drag.kind = LULL_DRAG_NONE;
+  gtk_widget_set_cursor (GTK_WIDGET (self), NULL);
+}
+
+void
+lull_timeline_init_drag (LullTimeline *self)
+{
+  GtkGesture *gesture = gtk_gesture_drag_new ();
+
+  gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (gesture), 0);
+  g_signal_connect (gesture, "drag-begin", G_CALLBACK (on_begin), self);
+  g_signal_connect (gesture, "drag-update", G_CALLBACK (on_update), self);
+  g_signal_connect (gesture, "drag-end", G_CALLBACK (on_end), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (gesture));
+}

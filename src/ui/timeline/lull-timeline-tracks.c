@@ -1,0 +1,408 @@
+/* Which rows show, and how far they are scrolled. */
+
+#include <glib/gi18n-lib.h>
+
+#include "ui/lull-job.h"
+#include "ui/timeline/lull-timeline-private.h"
+
+/* In logical pixels. */
+#define SCROLL_STEP 40
+#define REVEAL_MARGIN 30
+
+static int
+get_room (LullTimeline *self)
+{
+  LullView view = lull_timeline_get_view (self);
+
+  return lull_rect_height (lull_view_get_regions (&view).scrolled);
+}
+
+static void
+configure_scroll (LullTimeline *self, double value)
+{
+  int room = get_room (self);
+
+  self->is_laying_out = TRUE;
+  gtk_adjustment_configure (self->scroll, value, 0, self->layout->height, SCROLL_STEP * self->layout->scale, 0.9 * room,
+                            room);
+  self->is_laying_out = FALSE;
+  gtk_widget_set_child_visible (self->scrollbar, self->layout->height > room);
+}
+
+void
+lull_timeline_fit_scroll (LullTimeline *self)
+{
+  configure_scroll (self, gtk_adjustment_get_value (self->scroll));
+}
+
+void
+lull_timeline_scroll_by (LullTimeline *self, double logical_pixels)
+{
+  gtk_adjustment_set_value (self->scroll, gtk_adjustment_get_value (self->scroll)
+                                              + logical_pixels * lull_timeline_get_density (self));
+}
+
+static void
+on_scrolled (LullTimeline *self)
+{
+  int top = (int) gtk_adjustment_get_value (self->scroll);
+  guint index;
+
+  lull_timeline_end_hover (self);
+  lull_timeline_invalidate (self);
+  if (self->is_laying_out || self->layout == NULL)
+    return;
+
+  index = lull_layout_find_slot (self->layout, top);
+  if (index < self->layout->slots->len)
+    {
+      const LullSlot *slot = lull_layout_get_slot (self->layout, index);
+
+      lull_track_state_set_top (self->state, top > 0 ? slot->row->key : "");
+      self->top_offset = top - slot->top;
+    }
+}
+
+/* The row at the top stays there, however the rows above it change. */
+static double
+find_scroll (LullTimeline *self)
+{
+  const LullRow *row = lull_layout_find_row (self->layout, lull_track_state_get_top (self->state));
+  int offset = self->top_offset;
+
+  for (; row != NULL && row->slot < (int) self->layout->n_pinned; row = row->parent)
+    offset = 0;
+  return row != NULL ? lull_layout_get_slot (self->layout, row->slot)->top + offset : 0;
+}
+
+static void
+update_empty_label (LullTimeline *self)
+{
+  const char *text = _ ("This capture has no events to show.");
+
+  if (*lull_track_state_get_filter (self->state) != '\0')
+    text = _ ("No track has this name. Press Escape to see them all.");
+  else if (self->layout->n_hidden > 0)
+    text = _ ("All tracks are hidden. Right-click to show them again.");
+
+  gtk_label_set_text (GTK_LABEL (self->empty_label), text);
+  gtk_widget_set_visible (self->empty_label, self->layout->slots->len == 0 && lull_document_is_loaded (self->document));
+}
+
+void
+lull_timeline_lay_out (LullTimeline *self)
+{
+  gtk_widget_set_visible (self->filter, self->layout != NULL);
+  gtk_widget_set_visible (self->scrollbar, self->layout != NULL);
+  lull_timeline_end_hover (self);
+  lull_timeline_invalidate (self);
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  if (self->layout == NULL)
+    return;
+
+  lull_layout_update (self->layout, self->state, lull_timeline_get_scale (self));
+  configure_scroll (self, find_scroll (self));
+  update_empty_label (self);
+  lull_timeline_update_actions (self);
+}
+
+void
+lull_timeline_replace_layout (LullTimeline *self)
+{
+  const LullCapture *capture = self->document != NULL ? lull_document_get_capture (self->document) : NULL;
+
+  lull_job_cancel (&self->derive_job);
+  g_clear_pointer (&self->derived, lull_derived_free);
+  g_clear_pointer (&self->layout, lull_layout_free);
+  if (capture != NULL)
+    self->layout = lull_layout_new (capture, NULL);
+  else
+    lull_timeline_drop_renderer (self);
+  lull_timeline_lay_out (self);
+}
+
+/* The user's choices */
+
+LullRowChoices *
+lull_timeline_edit_row (LullTimeline *self, LullRow *row)
+{
+  row->is_revealed = row->is_raised = FALSE;
+  return lull_track_state_edit (self->state, row->key);
+}
+
+void
+lull_timeline_toggle_row (LullTimeline *self, LullRow *row)
+{
+  lull_timeline_edit_row (self, row)->fold = row->is_folded ? LULL_FOLD_OPEN : LULL_FOLD_CLOSED;
+  lull_timeline_commit_tracks (self);
+}
+
+LullTrackState *
+lull_timeline_dup_track_state (LullTimeline *self)
+{
+  return lull_track_state_copy (self->state);
+}
+
+void
+lull_timeline_set_track_state (LullTimeline *self, const LullTrackState *state)
+{
+  LullTrackState *copy = lull_track_state_copy (state);
+
+  gtk_editable_set_text (GTK_EDITABLE (self->filter), lull_track_state_get_filter (copy));
+  lull_track_state_free (self->state);
+  self->state = copy;
+  self->top_offset = 0;
+  if (self->layout != NULL)
+    lull_layout_forget_reveals (self->layout);
+  lull_timeline_lay_out (self);
+}
+
+static gboolean
+is_listed (const LullRow *row)
+{
+  for (const LullRow *above = row; above != NULL; above = above->parent)
+    if (above->choices.is_hidden)
+      return FALSE;
+  return row != NULL && (row->passes_filter || row->choices.is_pinned);
+}
+
+GArray *
+lull_timeline_list_tracks (LullTimeline *self)
+{
+  GArray *tracks = g_array_new (FALSE, FALSE, sizeof (LullTrackId));
+
+  for (LullTrackId id = 0; self->layout != NULL && id < self->layout->capture->n_tracks; id++)
+    if (is_listed (self->layout->track_rows[id]))
+      g_array_append_val (tracks, id);
+  return tracks;
+}
+
+/* Bringing events into sight */
+
+typedef struct
+{
+  int top;
+  int bottom;
+} Extent;
+
+static void
+extend (const LullLayout *layout, Extent *extent, LullEventRef event)
+{
+  const LullSlot *slot = lull_layout_locate (layout, event.track);
+  int top;
+
+  if (slot == NULL || slot->is_pinned)
+    return;
+  top = slot->top + lull_slot_lane_top (slot, event.lane, layout->scale);
+  extent->top = MIN (extent->top, top);
+  extent->bottom = MAX (extent->bottom, top + slot->lane_height);
+}
+
+/* Returns whether it fits. The margin at the top leaves room for the heading that sticks there. */
+static gboolean
+scroll_to (LullTimeline *self, Extent extent)
+{
+  int margin = (int) (REVEAL_MARGIN * self->layout->scale);
+  int top = MAX (0, extent.top - margin);
+  int bottom = extent.bottom + margin / 3;
+
+  if (extent.top > extent.bottom)
+    return TRUE;
+  gtk_adjustment_clamp_page (self->scroll, top, MIN (bottom + margin, MAX (bottom, top + get_room (self))));
+  return bottom - top <= get_room (self);
+}
+
+void
+lull_timeline_reveal (LullTimeline *self, LullEventRef event)
+{
+  Extent extent = { G_MAXINT, 0 };
+  const LullSlot *slot = lull_layout_locate (self->layout, event.track);
+
+  if (slot == NULL || lull_row_is_group (slot->row))
+    {
+      lull_layout_reveal (self->layout, event);
+      lull_timeline_lay_out (self);
+      slot = lull_layout_locate (self->layout, event.track);
+    }
+  if (slot != NULL && !lull_row_is_group (slot->row) && !lull_row_is_counter (slot->row) && event.lane >= slot->n_lanes)
+    lull_timeline_toggle_row (self, slot->row);
+
+  extend (self->layout, &extent, event);
+  scroll_to (self, extent);
+}
+
+static guint
+list_chain (const LullOccurrence *occurrence, LullEventRef *events)
+{
+  for (guint i = 0; i < occurrence->n_links; i++)
+    events[i] = occurrence->chain[i].event;
+  events[occurrence->n_links] = (LullEventRef){ .track = occurrence->track };
+  return occurrence->n_links + 1;
+}
+
+/* Tracks that lie too far apart to be seen together are pinned while the stall has the focus. */
+void
+lull_timeline_reveal_focus (LullTimeline *self)
+{
+  LullEventRef events[LULL_MAX_CHAIN + 1];
+  Extent extent = { G_MAXINT, 0 };
+  const LullOccurrence *occurrence;
+  guint n_events;
+
+  if (self->layout == NULL)
+    return;
+
+  occurrence = lull_timeline_get_view (self).occurrence;
+  n_events = occurrence != NULL ? list_chain (occurrence, events) : 0;
+  lull_layout_forget_reveals (self->layout);
+  for (guint i = 0; i < n_events; i++)
+    lull_layout_reveal (self->layout, events[i]);
+  lull_timeline_lay_out (self);
+
+  for (guint i = 0; i < n_events; i++)
+    extend (self->layout, &extent, events[i]);
+  if (scroll_to (self, extent))
+    return;
+
+  lull_layout_forget_reveals (self->layout);
+  for (guint i = 0; i < n_events; i++)
+    if (events[i].track < self->layout->capture->n_tracks && self->layout->track_rows[events[i].track] != NULL)
+      self->layout->track_rows[events[i].track]->is_raised = TRUE;
+  lull_timeline_lay_out (self);
+}
+
+/* Derived tracks */
+
+typedef struct
+{
+  LullCapture *capture;
+  LullSpan span;
+  LullDerived *derived;
+} Derivation;
+
+static void
+run_derivation (gpointer data, GCancellable *cancellable)
+{
+  Derivation *derivation = data;
+
+  derivation->derived = lull_derived_new (derivation->capture, derivation->span, cancellable);
+}
+
+static void
+finish_derivation (gpointer owner, gpointer data)
+{
+  LullTimeline *self = owner;
+  Derivation *derivation = data;
+
+  if (derivation->derived == NULL)
+    return;
+  g_clear_pointer (&self->derived, lull_derived_free);
+  self->derived = g_steal_pointer (&derivation->derived);
+  lull_timeline_invalidate (self);
+}
+
+static void
+free_derivation (gpointer data)
+{
+  Derivation *derivation = data;
+
+  g_clear_pointer (&derivation->derived, lull_derived_free);
+  lull_capture_unref (derivation->capture);
+  g_free (derivation);
+}
+
+static gboolean
+shows_derived_row (LullTimeline *self)
+{
+  LullView view = lull_timeline_get_view (self);
+  g_autoptr (GArray) placements = lull_view_list_placements (&view);
+
+  for (guint i = 0; i < placements->len; i++)
+    if (lull_row_is_derived (g_array_index (placements, LullPlacement, i).slot->row))
+      return TRUE;
+  return FALSE;
+}
+
+/* Works out as much around the view as is cheap, so that panning and zooming seldom have to wait for it. */
+void
+lull_timeline_derive (LullTimeline *self)
+{
+  static const LullJobKind kind = { run_derivation, finish_derivation, free_derivation };
+  static const double widenings[] = { G_MAXINT64, 256, 32, 8, 3, 1.2, 1 };
+  const LullCapture *capture = self->layout->capture;
+  LullSpan view = lull_document_get_view (self->document);
+
+  if (self->derive_job != NULL || !lull_document_is_loaded (self->document) || lull_derived_covers (self->derived, view)
+      || !shows_derived_row (self) || !lull_derived_is_affordable (capture, view))
+    return;
+
+  for (guint i = 0; i < G_N_ELEMENTS (widenings) && self->derive_job == NULL; i++)
+    {
+      LullSpan wide = lull_zoom_view (capture, view, widenings[i], 0.5);
+      LullSpan span = { MIN (wide.start_ns, view.start_ns), MAX (wide.end_ns, view.end_ns) };
+      Derivation derivation = { .span = span };
+
+      if (!lull_derived_is_affordable (capture, span))
+        continue;
+      derivation.capture = lull_capture_ref (capture);
+      lull_job_start (&self->derive_job, &kind, self, g_memdup2 (&derivation, sizeof derivation));
+    }
+}
+
+/* The widgets */
+
+static void
+on_filter_changed (LullTimeline *self)
+{
+  lull_track_state_set_filter (self->state, gtk_editable_get_text (GTK_EDITABLE (self->filter)));
+  lull_track_state_set_top (self->state, "");
+  if (self->layout != NULL)
+    lull_layout_forget_reveals (self->layout);
+  lull_timeline_lay_out (self);
+}
+
+static void
+on_filter_stopped (LullTimeline *self)
+{
+  gtk_editable_set_text (GTK_EDITABLE (self->filter), "");
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+}
+
+static void
+on_scrollbar_hover (GtkEventControllerMotion *motion, GParamSpec *spec, GtkWidget *scrollbar)
+{
+  if (gtk_event_controller_motion_contains_pointer (motion))
+    gtk_widget_add_css_class (scrollbar, "hovering");
+  else
+    gtk_widget_remove_css_class (scrollbar, "hovering");
+}
+
+void
+lull_timeline_init_tracks (LullTimeline *self)
+{
+  GtkEventController *motion = gtk_event_controller_motion_new ();
+
+  self->state = lull_track_state_new ();
+  self->scroll = g_object_ref_sink (gtk_adjustment_new (0, 0, 0, 0, 0, 0));
+  g_signal_connect_swapped (self->scroll, "value-changed", G_CALLBACK (on_scrolled), self);
+
+  self->filter = g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text", _ ("Filter tracks"), "visible", FALSE, NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->filter), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Filter tracks"),
+                                  -1);
+  g_signal_connect_swapped (self->filter, "changed", G_CALLBACK (on_filter_changed), self);
+  g_signal_connect_swapped (self->filter, "stop-search", G_CALLBACK (on_filter_stopped), self);
+  g_signal_connect_swapped (self->filter, "activate", G_CALLBACK (gtk_widget_grab_focus), self);
+  gtk_widget_set_parent (self->filter, GTK_WIDGET (self));
+
+  self->scrollbar = g_object_new (GTK_TYPE_SCROLLBAR, "orientation", GTK_ORIENTATION_VERTICAL, "adjustment",
+                                  self->scroll, "visible", FALSE, NULL);
+  gtk_widget_add_css_class (self->scrollbar, "overlay-indicator");
+  gtk_widget_set_cursor_from_name (self->scrollbar, "default");
+  g_signal_connect (motion, "notify::contains-pointer", G_CALLBACK (on_scrollbar_hover), self->scrollbar);
+  gtk_widget_add_controller (self->scrollbar, motion);
+  gtk_widget_set_parent (self->scrollbar, GTK_WIDGET (self));
+
+  self->empty_label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "can-target", FALSE, "visible", FALSE, NULL);
+  gtk_widget_add_css_class (self->empty_label, "dim-label");
+  gtk_widget_set_parent (self->empty_label, GTK_WIDGET (self));
+}
