@@ -385,6 +385,12 @@ lull_document_set_query (LullDocument *self, const LullQuery *query)
     g_signal_emit (self, signals[QUERY_CHANGED], 0);
 }
 
+gboolean
+lull_document_is_matching (LullDocument *self)
+{
+  return self->searcher->is_matching;
+}
+
 const LullSearch *
 lull_document_get_search (LullDocument *self)
 {

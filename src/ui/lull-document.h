@@ -64,6 +64,7 @@ void lull_document_focus (LullDocument *self, int finding, guint occurrence);
 /* What is being searched for, or NULL. The search, and then its hits or its error, follow once they are worked out. */
 const LullQuery *lull_document_get_query (LullDocument *self);
 void lull_document_set_query (LullDocument *self, const LullQuery *query);
+gboolean lull_document_is_matching (LullDocument *self);
 const LullSearch *lull_document_get_search (LullDocument *self);
 const LullHits *lull_document_get_hits (LullDocument *self);
 const GError *lull_document_get_search_error (LullDocument *self);

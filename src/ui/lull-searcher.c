@@ -76,6 +76,7 @@ forget_results (LullSearcher *self)
   g_clear_pointer (&self->hits, lull_hits_unref);
   g_clear_pointer (&self->search, lull_search_unref);
   g_clear_error (&self->error);
+  self->is_matching = FALSE;
 }
 
 static void
@@ -123,6 +124,7 @@ restart (LullSearcher *self)
   work = g_new0 (Work, 1);
   work->capture = lull_capture_ref (self->capture);
   work->query = query_copy (self->query);
+  self->is_matching = TRUE;
   lull_job_start (&self->job, &matching, self, work);
 }
 

@@ -9,6 +9,7 @@ typedef struct
   LullSearch *search;
   LullHits *hits;
   GError *error;
+  gboolean is_matching; /* the search is still that of an earlier query */
 
   /* private */
   LullCapture *capture;

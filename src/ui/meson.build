@@ -1,7 +1,33 @@
+ui_resources = gnome.compile_resources('lull-resources', 'resources/lull.gresource.xml',
+  source_dir: ['resources', meson.project_source_root() / 'data' / 'icons'],
+  c_name: 'lull',
+)
+
 ui_sources = files(
+  'lull-application.c',
+  'lull-compare-window.c',
+  'lull-dialogs.c',
   'lull-document.c',
   'lull-job.c',
+  'lull-keeper.c',
+  'lull-loader.c',
+  'lull-navigation.c',
+  'lull-search-bar.c',
   'lull-searcher.c',
+  'lull-settings.c',
+  'lull-status-bar.c',
+  'lull-status-page.c',
+  'lull-timing.c',
+  'lull-welcome.c',
+  'lull-widgets.c',
+  'lull-window-actions.c',
+  'lull-window-files.c',
+  'lull-window-menus.c',
+  'lull-window-notes.c',
+  'lull-window-share.c',
+  'lull-window-view.c',
+  'lull-window.c',
+  'lull-workspace.c',
 )
 ui_deps = [
   export_dep,
@@ -9,6 +35,7 @@ ui_deps = [
   dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
   declare_dependency(
     compile_args: [
+      '-DLULL_RESOURCE_PATH="/io/github/lull_viewer/Lull"',
       '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
       '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
       '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
@@ -16,10 +43,25 @@ ui_deps = [
     ],
   ),
 ]
+subdir('panels')
+subdir('share')
 subdir('tables')
 subdir('timeline')
 
 ui_dep = declare_dependency(
-  link_with: static_library('lull-ui', ui_sources, dependencies: ui_deps),
+  link_with: static_library('lull-ui', ui_sources, ui_resources, dependencies: ui_deps),
   dependencies: ui_deps,
+)
+
+# Uninstalled, the program finds these two beside itself.
+ui_schemas = gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
+configure_file(input: meson.project_source_root() / 'data' / 'example.sqlite.zst', output: '@PLAINNAME@', copy: true)
+install_data(app_id + '.gschema.xml', install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
+
+ui_dep = declare_dependency(dependencies: [ui_dep, declare_dependency(link_with: static_library('lull-ui-pending', 'lull-pending.c', dependencies: ui_deps))])
+
+lull_window = executable('lull-window', 'lull-main.c',
+  dependencies: ui_dep,
+  install: true,
+  install_dir: get_option('libexecdir'),
 )

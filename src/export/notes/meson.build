@@ -1,3 +1,6 @@
 export_sources += files(
+  'lull-fingerprint.c',
   'lull-note.c',
+  'lull-notebook.c',
+  'lull-notes.c',
 )

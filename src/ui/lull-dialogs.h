@@ -1,0 +1,26 @@
+#pragma once
+
+/* Small modal questions. The callbacks get the parent, and are not called if the user cancels or the parent closes. */
+
+#include <gtk/gtk.h>
+
+typedef struct
+{
+  const char *heading;
+  const char *body;
+  const char *text;
+  const char *accept_label;
+  gboolean (*check) (GtkWindow *parent, const char *text, GError **error); /* nullable */
+  void (*accept) (GtkWindow *parent, const char *text, gpointer data);
+  gpointer data;
+  GDestroyNotify free_data;
+} LullPrompt;
+
+void lull_prompt (GtkWindow *parent, const LullPrompt *prompt);
+
+/* @paths is NULL-terminated and not empty. */
+typedef void (*LullPathsFunc) (GtkWindow *parent, const char *const *paths);
+
+void lull_choose_files (GtkWindow *parent, const char *title, gboolean several, LullPathsFunc func);
+void lull_choose_folder (GtkWindow *parent, const char *title, LullPathsFunc func);
+void lull_choose_output (GtkWindow *parent, const char *title, const char *name, LullPathsFunc func);

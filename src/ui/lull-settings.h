@@ -1,0 +1,13 @@
+#pragma once
+
+#include <gio/gio.h>
+
+/* Returns: (transfer none): kept in $XDG_CONFIG_HOME/lull/settings.ini, which needs no session bus. */
+GSettings *lull_settings_get (void);
+
+/* Returns: (transfer full): a GStrv of paths for each recent capture, the latest first. */
+GPtrArray *lull_settings_dup_recent (void);
+void lull_settings_add_recent (const char *const *paths);
+
+/* Returns: (transfer full) */
+char *lull_dup_example_path (void);

@@ -1,0 +1,44 @@
+#pragma once
+
+/* Small widgets that the panels build from data. Text is never taken as markup. */
+
+#include <gtk/gtk.h>
+
+#include "export/page/lull-table.h"
+#include "ui/lull-document.h"
+
+#define LULL_SEPARATOR " · "
+
+/* Left-aligned and wrapping, even within words. @classes is nullable, and separated by spaces. */
+GtkWidget *lull_text_new (const char *text, const char *classes);
+
+/* The same, and selectable. Text of many lines starts shortened, above a button that shows all of it. */
+GtkWidget *lull_selectable_new (const char *text, const char *classes);
+
+/* On one line, with the whole of it in a tooltip. */
+GtkWidget *lull_line_new (const char *text, const char *classes);
+
+GtkWidget *lull_icon_button_new (const char *icon, const char *name);
+GtkWidget *lull_copy_button_new (const char *text, const char *name);
+
+/* Makes @button select the event and bring it into view. */
+void lull_button_show_event (GtkWidget *button, LullDocument *document, LullEventRef event);
+
+/* What a page shows in place of content. */
+GtkWidget *lull_empty_state_new (const char *icon, const char *title, const char *hint);
+
+GtkWidget *lull_column_new (int spacing);
+GtkWidget *lull_row_new (int spacing);
+
+/* Returns: @child */
+GtkWidget *lull_append (GtkWidget *box, GtkWidget *child);
+void lull_remove_children (GtkWidget *box);
+
+/* Returns: (transfer full): "report.sqlite", or "rank0.json and 7 more". */
+char *lull_paths_dup_title (const char *const *paths);
+
+static inline LullShortText
+lull_format_part (gint64 part, gint64 whole)
+{
+  return lull_format_share (whole > 0 ? (double) part / (double) whole : 0);
+}

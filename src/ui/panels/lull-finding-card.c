@@ -1,0 +1,148 @@
+#include "ui/panels/lull-finding-card.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/lull-widgets.h"
+#include "ui/panels/lull-finding-story.h"
+#include "ui/panels/lull-split-bar.h"
+
+struct _LullFindingCard
+{
+  GtkBox parent_instance;
+
+  GtkWidget *header;
+  GtkBox *top_line;
+  GtkLabel *cause;
+  GtkLabel *gain;
+  GtkLabel *title;
+  GtkLabel *figures;
+
+  LullDocument *document;
+  LullAnalysis *analysis;
+  guint finding;
+  GtkWidget *story; /* NULL while closed */
+};
+
+G_DEFINE_TYPE (LullFindingCard, lull_finding_card, GTK_TYPE_BOX)
+
+static void
+on_clicked (LullFindingCard *self)
+{
+  if (self->analysis == lull_document_get_analysis (self->document))
+    lull_document_focus (self->document, self->story == NULL ? (int) self->finding : -1, 0);
+}
+
+static void
+follow_focus (LullFindingCard *self)
+{
+  guint finding;
+  guint occurrence;
+  gboolean is_open = self->analysis == lull_document_get_analysis (self->document)
+                     && lull_document_get_focus (self->document, &finding, &occurrence) && finding == self->finding;
+
+  if (is_open && self->story == NULL)
+    {
+      self->story = lull_append (GTK_WIDGET (self), lull_finding_story_new (self->document));
+      gtk_widget_add_css_class (GTK_WIDGET (self), "lull-open");
+    }
+  else if (!is_open && self->story != NULL)
+    {
+      gtk_box_remove (GTK_BOX (self), g_steal_pointer (&self->story));
+      gtk_widget_remove_css_class (GTK_WIDGET (self), "lull-open");
+    }
+
+  if (is_open)
+    lull_finding_story_show (LULL_FINDING_STORY (self->story), finding, occurrence);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (self->header), GTK_ACCESSIBLE_STATE_EXPANDED, is_open, -1);
+}
+
+static void
+show_gain (LullFindingCard *self, const LullFinding *finding)
+{
+  gboolean is_per_step = finding->step_gain_ns != LULL_NO_GAIN && finding->step_gain_ns > 0;
+  gint64 gain_ns = is_per_step ? finding->step_gain_ns : finding->gain_ns;
+  g_autofree char *text = NULL;
+
+  if (gain_ns == LULL_NO_GAIN)
+    return;
+
+  if (is_per_step)
+    text = g_strdup_printf (_ ("delays steps by %s"), lull_format_duration (gain_ns).text);
+  else
+    text = gain_ns > 0 ? g_strdup_printf (_ ("fix saves %s"), lull_format_duration (gain_ns).text)
+                       : g_strdup (_ ("no gain alone"));
+  gtk_label_set_text (self->gain, text);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->gain),
+                               is_per_step ? _ ("The run keeps a pace, so a fix makes late steps punctual")
+                                           : _ ("How much sooner the run would end with only this fixed"));
+  gtk_widget_add_css_class (GTK_WIDGET (self->gain), gain_ns > 0 && !finding->is_startup ? "accent" : "dim-label");
+}
+
+static void
+fill (LullFindingCard *self, const char *title)
+{
+  const LullFinding *finding = &self->analysis->findings[self->finding];
+  g_autofree char *cause = g_strdup_printf ("%u. %s", self->finding + 1, lull_cause_get_label (finding->cause));
+  g_autofree char *waits =
+      g_strdup_printf (ngettext ("%s wait, %s", "%s waits, %s in all", finding->count),
+                       lull_format_count (finding->count).text, lull_format_duration (finding->total_ns).text);
+  g_autofree char *figures = g_strconcat (waits, LULL_SEPARATOR, lull_confidence_get_label (finding->confidence), NULL);
+  g_autofree char *name = NULL;
+
+  gtk_box_prepend (self->top_line, lull_swatch_new (lull_cause_color (finding->cause)));
+  gtk_label_set_text (self->cause, cause);
+  gtk_label_set_text (self->title, title);
+  gtk_label_set_text (self->figures, figures);
+  show_gain (self, finding);
+
+  name = g_strjoin (". ", cause, title, gtk_label_get_text (self->gain), figures, NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->header), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+static void
+lull_finding_card_dispose (GObject *object)
+{
+  LullFindingCard *self = LULL_FINDING_CARD (object);
+
+  g_clear_pointer (&self->analysis, lull_analysis_unref);
+  g_clear_object (&self->document);
+
+  G_OBJECT_CLASS (lull_finding_card_parent_class)->dispose (object);
+}
+
+static void
+lull_finding_card_class_init (LullFindingCardClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = lull_finding_card_dispose;
+
+  gtk_widget_class_set_template_from_resource (widget_class, LULL_RESOURCE_PATH "/lull-finding-card.ui");
+  gtk_widget_class_bind_template_child (widget_class, LullFindingCard, header);
+  gtk_widget_class_bind_template_child (widget_class, LullFindingCard, top_line);
+  gtk_widget_class_bind_template_child (widget_class, LullFindingCard, cause);
+  gtk_widget_class_bind_template_child (widget_class, LullFindingCard, gain);
+  gtk_widget_class_bind_template_child (widget_class, LullFindingCard, title);
+  gtk_widget_class_bind_template_child (widget_class, LullFindingCard, figures);
+  gtk_widget_class_bind_template_callback (widget_class, on_clicked);
+}
+
+static void
+lull_finding_card_init (LullFindingCard *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+lull_finding_card_new (LullDocument *document, guint finding, const char *title)
+{
+  LullFindingCard *self = g_object_new (LULL_TYPE_FINDING_CARD, NULL);
+
+  self->document = g_object_ref (document);
+  self->analysis = lull_analysis_ref (lull_document_get_analysis (document));
+  self->finding = finding;
+  fill (self, title);
+  g_signal_connect_object (document, "focus-changed", G_CALLBACK (follow_focus), self, G_CONNECT_SWAPPED);
+  follow_focus (self);
+  return GTK_WIDGET (self);
+}

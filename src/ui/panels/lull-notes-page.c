@@ -1,0 +1,103 @@
+#include <glib/gi18n.h>
+
+#include "model/lull-labels.h"
+#include "ui/lull-navigation.h"
+#include "ui/lull-widgets.h"
+#include "ui/panels/lull-panel.h"
+#include "ui/panels/lull-panels.h"
+
+#define NOTE_KEY "lull-note"
+
+/* Notes name their event, as its place in the index may change. */
+static LullEventRef
+find_on_track (const LullCapture *capture, const LullTrack *track, const LullNote *note)
+{
+  for (guint32 lane = 0; lane < track->n_lanes; lane++)
+    {
+      guint64 position = lull_lane_find_start (&track->lanes[lane], note->span.start_ns);
+      LullEvent event;
+
+      if (position == track->lanes[lane].n_events)
+        continue;
+      lull_lane_get (&track->lanes[lane], position, &event);
+      if (event.start_ns == note->span.start_ns && event.end_ns == note->span.end_ns
+          && g_str_equal (lull_capture_get_name (capture, event.name).text, note->event))
+        return (LullEventRef){ track->id, lane, position };
+    }
+  return LULL_NO_EVENT;
+}
+
+static void
+on_row_activated (LullDocument *document, GtkListBoxRow *row)
+{
+  const LullCapture *capture = lull_document_get_capture (document);
+  const LullNote *note = g_object_get_data (G_OBJECT (row), NOTE_KEY);
+  LullEventRef event = LULL_NO_EVENT;
+
+  for (guint i = 0; note->event != NULL && i < capture->n_tracks && event.track == LULL_NO_TRACK; i++)
+    if (capture->tracks[i].kind != LULL_TRACK_SYNCS)
+      event = find_on_track (capture, &capture->tracks[i], note);
+
+  if (event.track != LULL_NO_TRACK)
+    lull_document_show_event (document, event);
+  else
+    lull_go_to (document, note->span);
+}
+
+static void
+add_button (GtkWidget *line, const char *icon, const char *name, const char *action, const LullNote *note)
+{
+  GtkWidget *button = lull_append (line, lull_icon_button_new (icon, name));
+
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "s", note->id);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (button), action);
+}
+
+static GtkWidget *
+make_row (const LullNote *note)
+{
+  g_autofree char *name = note->event != NULL ? lull_shorten_name (note->event) : NULL;
+  g_autofree char *subject = g_strconcat (lull_format_duration (lull_span_length (note->span)).text,
+                                          name != NULL ? LULL_SEPARATOR : NULL, name, NULL);
+  GtkWidget *line = lull_row_new (12);
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", line, NULL);
+  GtkWidget *text =
+      note->text[0] != '\0' ? lull_text_new (note->text, NULL) : lull_text_new (_ ("Bookmark"), "dim-label");
+
+  g_object_set (lull_append (line, lull_line_new (lull_format_time (note->span.start_ns, LULL_US).text, "numeric")),
+                "width-chars", 11, "xalign", 1.0, NULL);
+  g_object_set (lull_append (line, text), "hexpand", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
+  g_object_set (lull_append (line, lull_line_new (subject, "dim-label")), "max-width-chars", 50, NULL);
+  add_button (line, "document-edit-symbolic", _ ("Edit Note"), "win.edit-note", note);
+  add_button (line, "user-trash-symbolic", _ ("Remove Note"), "win.remove-note", note);
+  g_object_set_data_full (G_OBJECT (row), NOTE_KEY, lull_note_copy (note), (GDestroyNotify) lull_note_free);
+  return row;
+}
+
+static void
+build (LullPanel *panel, LullDocument *document)
+{
+  GPtrArray *notes = lull_document_get_notes (document);
+  GtkWidget *list;
+
+  if (notes->len == 0)
+    {
+      lull_panel_show (panel, lull_empty_state_new (NULL, _ ("No Notes"),
+                                                    _ ("Select an event or measure a range, then press N for a note or "
+                                                       "B for a bookmark.")));
+      return;
+    }
+
+  list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  gtk_widget_add_css_class (list, "lull-notes");
+  for (guint i = 0; i < notes->len; i++)
+    gtk_list_box_append (GTK_LIST_BOX (list), make_row (notes->pdata[i]));
+  g_signal_connect_object (list, "row-activated", G_CALLBACK (on_row_activated), document, G_CONNECT_SWAPPED);
+  lull_panel_show (panel, list);
+}
+
+GtkWidget *
+lull_notes_page_new (LullDocument *document)
+{
+  return lull_panel_new (document, (const char *const[]){ "notes-changed", NULL }, build);
+}

@@ -1,0 +1,158 @@
+/* The two pages that show a sheet: Details and Capture. */
+
+#include <glib/gi18n.h>
+
+#include "ui/lull-job.h"
+#include "ui/lull-widgets.h"
+#include "ui/panels/lull-panel.h"
+#include "ui/panels/lull-panels.h"
+#include "ui/panels/lull-sheet-view.h"
+
+typedef struct
+{
+  LullCapture *capture;
+  LullAnalysis *analysis;
+  LullEventRef event;
+  LullSpan range;
+  GStrv paths;
+  GtkLabel *rank_label;
+
+  LullSheet *sheet;
+  char *rank;
+} Request;
+
+static Request *
+request_new (LullDocument *document)
+{
+  const LullAnalysis *analysis = lull_document_get_analysis (document);
+  Request *request = g_new0 (Request, 1);
+
+  request->capture = lull_capture_ref (lull_document_get_capture (document));
+  request->analysis = analysis != NULL ? lull_analysis_ref (analysis) : NULL;
+  request->event = lull_document_get_selection (document);
+  request->range = lull_document_get_range (document);
+  return request;
+}
+
+static void
+request_free (gpointer data)
+{
+  Request *request = data;
+
+  g_clear_pointer (&request->sheet, lull_sheet_free);
+  g_clear_pointer (&request->analysis, lull_analysis_unref);
+  lull_capture_unref (request->capture);
+  g_strfreev (request->paths);
+  g_free (request->rank);
+  g_free (request);
+}
+
+static void
+show_sheet (gpointer panel, gpointer data)
+{
+  const Request *request = data;
+
+  lull_panel_show (panel, lull_sheet_view_new (request->sheet, lull_panel_get_document (panel), NULL));
+}
+
+static void
+rank_event (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+
+  request->rank = lull_describe_rank (request->capture, request->event, cancellable);
+}
+
+static void
+show_rank (gpointer panel, gpointer data)
+{
+  const Request *request = data;
+
+  gtk_label_set_text (request->rank_label, request->rank);
+}
+
+static void
+describe_event (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+
+  request->sheet = lull_describe_event (request->capture, request->analysis, request->event);
+}
+
+static void
+show_event (gpointer panel, gpointer data)
+{
+  static const LullJobKind ranking = { rank_event, show_rank, request_free };
+  LullDocument *document = lull_panel_get_document (panel);
+  const Request *request = data;
+  Request *next = request_new (document);
+  GtkWidget *label = lull_line_new ("", "dim-label");
+
+  g_object_set (label, "selectable", TRUE, "ellipsize", PANGO_ELLIPSIZE_NONE, "has-tooltip", FALSE, "yalign", 0.0,
+                "margin-top", 4, NULL);
+  lull_panel_show (panel, lull_sheet_view_new (request->sheet, document, label));
+  next->rank_label = GTK_LABEL (label);
+  lull_job_start (lull_panel_get_slot (panel), &ranking, panel, next);
+}
+
+static void
+describe_range (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+
+  request->sheet = lull_describe_range (request->capture, request->range);
+}
+
+static void
+build_details (LullPanel *panel, LullDocument *document)
+{
+  static const LullJobKind for_event = { describe_event, show_event, request_free };
+  static const LullJobKind for_range = { describe_range, show_sheet, request_free };
+
+  if (lull_document_get_selection (document).track != LULL_NO_TRACK)
+    lull_job_start (lull_panel_get_slot (panel), &for_event, panel, request_new (document));
+  else if (lull_span_length (lull_document_get_range (document)) > 0)
+    lull_job_start (lull_panel_get_slot (panel), &for_range, panel, request_new (document));
+  else
+    lull_panel_show (panel, lull_empty_state_new (NULL, _ ("Nothing Selected"),
+                                                  _ ("Click an event, or drag along the ruler to measure a range.")));
+}
+
+GtkWidget *
+lull_details_page_new (LullDocument *document)
+{
+  static const char *const signals[] = { "selection-changed", "range-changed", "analysis-changed", NULL };
+
+  return lull_panel_new (document, signals, build_details);
+}
+
+static void
+describe_capture (gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+
+  request->sheet = lull_describe_capture (request->capture, (const char *const *) request->paths);
+}
+
+static void
+build_capture (LullPanel *panel, LullDocument *document)
+{
+  static const LullJobKind kind = { describe_capture, show_sheet, request_free };
+  Request *request;
+
+  if (!lull_document_is_loaded (document))
+    {
+      lull_panel_show (panel, lull_empty_state_new (NULL, _ ("Still Loading"), _ ("The facts follow in a moment.")));
+      return;
+    }
+
+  request = request_new (document);
+  request->paths = g_strdupv ((GStrv) lull_document_get_paths (document));
+  lull_job_start (lull_panel_get_slot (panel), &kind, panel, request);
+}
+
+GtkWidget *
+lull_capture_page_new (LullDocument *document)
+{
+  return lull_panel_new (document, (const char *const[]){ NULL }, build_capture);
+}

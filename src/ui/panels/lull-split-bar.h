@@ -1,0 +1,22 @@
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "render/lull-palette.h"
+
+/* Colours are picked as the bar is drawn, so that it follows the style. */
+typedef struct
+{
+  gint64 size;
+  gsize color; /* the offset of a LullColor in LullPalette */
+} LullSplitPart;
+
+#define LULL_PALETTE_COLOR(field) G_STRUCT_OFFSET (LullPalette, field)
+
+gsize lull_cause_color (LullCause cause);
+
+/* A bar divided in proportion to @parts. */
+GtkWidget *lull_split_bar_new (const LullSplitPart *parts, guint n_parts);
+
+/* A dot in one colour, for a legend. */
+GtkWidget *lull_swatch_new (gsize color);

@@ -1,0 +1,4 @@
+ui_sources += files(
+  'lull-share-dialog.c',
+  'lull-share.c',
+)
