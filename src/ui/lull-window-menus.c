@@ -6,10 +6,8 @@
 GMenuModel *
 lull_load_menu (const char *name)
 {
-  g_autoptr (GtkBuilder) builder = gtk_builder_new ();
-  const char *names[] = { name, NULL };
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (LULL_RESOURCE_PATH "/lull-menus.ui");
 
-  gtk_builder_add_objects_from_resource (builder, LULL_RESOURCE_PATH "/lull-menus.ui", names, NULL);
   return G_MENU_MODEL (g_object_ref (gtk_builder_get_object (builder, name)));
 }
 
