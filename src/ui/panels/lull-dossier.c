@@ -1,9 +1,9 @@
-#include "ui/panels/lull-sheet.h"
+#include "ui/panels/lull-dossier.h"
 
 static void
 row_clear (gpointer data)
 {
-  LullSheetRow *row = data;
+  LullDossierRow *row = data;
 
   g_free (row->label);
   g_free (row->value);
@@ -19,10 +19,10 @@ section_free (gpointer data)
   g_free (section);
 }
 
-LullSheet *
-lull_sheet_new (const char *heading)
+LullDossier *
+lull_dossier_new (const char *heading)
 {
-  LullSheet *self = g_new0 (LullSheet, 1);
+  LullDossier *self = g_new0 (LullDossier, 1);
 
   self->heading = g_strdup (heading);
   self->sections = g_ptr_array_new_with_free_func (section_free);
@@ -30,7 +30,7 @@ lull_sheet_new (const char *heading)
 }
 
 void
-lull_sheet_free (LullSheet *self)
+lull_dossier_free (LullDossier *self)
 {
   g_ptr_array_unref (self->sections);
   g_free (self->heading);
@@ -38,17 +38,17 @@ lull_sheet_free (LullSheet *self)
 }
 
 void
-lull_sheet_begin (LullSheet *self, const char *title, LullSectionStyle style)
+lull_dossier_begin (LullDossier *self, const char *title, LullSectionStyle style)
 {
   LullSection *section = g_new (LullSection, 1);
 
-  *section = (LullSection){ g_strdup (title), style, g_array_new (FALSE, FALSE, sizeof (LullSheetRow)) };
+  *section = (LullSection){ g_strdup (title), style, g_array_new (FALSE, FALSE, sizeof (LullDossierRow)) };
   g_array_set_clear_func (section->rows, row_clear);
   g_ptr_array_add (self->sections, section);
 }
 
 static void
-take_row (LullSheet *self, LullSheetRow row)
+take_row (LullDossier *self, LullDossierRow row)
 {
   LullSection *section = self->sections->pdata[self->sections->len - 1];
 
@@ -56,26 +56,27 @@ take_row (LullSheet *self, LullSheetRow row)
 }
 
 void
-lull_sheet_add (LullSheet *self, const char *label, const char *format, ...)
+lull_dossier_add (LullDossier *self, const char *label, const char *format, ...)
 {
   va_list arguments;
 
   va_start (arguments, format);
-  take_row (self, (LullSheetRow){ g_strdup (label), g_strdup_vprintf (format, arguments), LULL_NO_EVENT });
+  take_row (self, (LullDossierRow){ g_strdup (label), g_strdup_vprintf (format, arguments), LULL_NO_EVENT });
   va_end (arguments);
 }
 
 void
-lull_sheet_add_link (LullSheet *self, const char *label, const LullCapture *capture, LullEventRef ref)
+lull_dossier_add_link (LullDossier *self, const char *label, const LullCapture *capture, LullEventRef ref)
 {
   LullEvent event;
 
   lull_capture_get_event (capture, ref, &event);
-  take_row (self, (LullSheetRow){ g_strdup (label), g_strdup (lull_capture_get_name (capture, event.name).text), ref });
+  take_row (self,
+            (LullDossierRow){ g_strdup (label), g_strdup (lull_capture_get_name (capture, event.name).text), ref });
 }
 
 char *
-lull_sheet_to_text (const LullSheet *self)
+lull_dossier_to_text (const LullDossier *self)
 {
   GString *text = g_string_new (self->heading);
 
@@ -88,7 +89,7 @@ lull_sheet_to_text (const LullSheet *self)
         g_string_append_printf (text, "\n%s\n", section->title);
       for (guint j = 0; j < section->rows->len; j++)
         {
-          const LullSheetRow *row = &g_array_index (section->rows, LullSheetRow, j);
+          const LullDossierRow *row = &g_array_index (section->rows, LullDossierRow, j);
 
           if (row->label != NULL)
             g_string_append_printf (text, "  %s: ", row->label);

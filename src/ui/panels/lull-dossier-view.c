@@ -1,4 +1,4 @@
-#include "ui/panels/lull-sheet-view.h"
+#include "ui/panels/lull-dossier-view.h"
 
 #include <glib/gi18n.h>
 
@@ -12,7 +12,7 @@
 #define MAX_ROWS 100
 
 static GtkWidget *
-make_value (const LullSheetRow *row, LullSectionStyle style, LullDocument *document)
+make_value (const LullDossierRow *row, LullSectionStyle style, LullDocument *document)
 {
   g_autofree char *name = NULL;
   GtkWidget *button;
@@ -39,7 +39,7 @@ make_section (const LullSection *section, guint n_rows, LullDocument *document)
   gtk_grid_attach (grid, lull_line_new (section->title, "lull-heading"), 0, line++, 2, 1);
   for (guint i = 0; i < n_rows; i++, line++)
     {
-      const LullSheetRow *row = &g_array_index (section->rows, LullSheetRow, i);
+      const LullDossierRow *row = &g_array_index (section->rows, LullDossierRow, i);
       GtkWidget *value = make_value (row, section->style, document);
 
       gtk_widget_set_hexpand (value, TRUE);
@@ -59,11 +59,12 @@ make_section (const LullSection *section, guint n_rows, LullDocument *document)
 }
 
 static GtkWidget *
-make_header (const LullSheet *sheet, GtkWidget *aside)
+make_header (const LullDossier *dossier, GtkWidget *aside)
 {
-  g_autofree char *text = lull_sheet_to_text (sheet);
+  g_autofree char *text = lull_dossier_to_text (dossier);
   GtkWidget *header = lull_row_new (12);
-  GtkWidget *heading = lull_selectable_new (sheet->heading, sheet->heading_is_name ? "lull-name heading" : "heading");
+  GtkWidget *heading =
+      lull_selectable_new (dossier->heading, dossier->heading_is_name ? "lull-name heading" : "heading");
 
   g_object_set (lull_append (header, heading), "hexpand", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
   if (aside != NULL)
@@ -73,7 +74,7 @@ make_header (const LullSheet *sheet, GtkWidget *aside)
 }
 
 GtkWidget *
-lull_sheet_view_new (const LullSheet *sheet, LullDocument *document, GtkWidget *aside)
+lull_dossier_view_new (const LullDossier *dossier, LullDocument *document, GtkWidget *aside)
 {
   GtkWidget *view = lull_column_new (8);
   GtkWidget *row = g_object_new (GTK_TYPE_BOX, "spacing", 24, "homogeneous", TRUE, NULL);
@@ -81,15 +82,15 @@ lull_sheet_view_new (const LullSheet *sheet, LullDocument *document, GtkWidget *
   guint heights[N_COLUMNS] = { 0 };
   guint budget = MAX_ROWS;
 
-  gtk_widget_add_css_class (view, "lull-sheet");
-  lull_append (view, make_header (sheet, aside));
+  gtk_widget_add_css_class (view, "lull-dossier");
+  lull_append (view, make_header (dossier, aside));
   lull_append (view, row);
   for (guint i = 0; i < N_COLUMNS; i++)
     columns[i] = lull_append (row, lull_column_new (10));
 
-  for (guint i = 0; i < sheet->sections->len && budget > 0; i++)
+  for (guint i = 0; i < dossier->sections->len && budget > 0; i++)
     {
-      const LullSection *section = sheet->sections->pdata[i];
+      const LullSection *section = dossier->sections->pdata[i];
       guint n_rows = MIN (section->rows->len, MAX_SECTION_ROWS);
       guint shortest = 0;
 

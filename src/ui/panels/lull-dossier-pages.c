@@ -1,12 +1,12 @@
-/* The two pages that show a sheet: Details and Capture. */
+/* The two pages that show a dossier: Details and Capture. */
 
 #include <glib/gi18n.h>
 
 #include "ui/lull-job.h"
 #include "ui/lull-widgets.h"
+#include "ui/panels/lull-dossier-view.h"
 #include "ui/panels/lull-panel.h"
 #include "ui/panels/lull-panels.h"
-#include "ui/panels/lull-sheet-view.h"
 
 typedef struct
 {
@@ -17,7 +17,7 @@ typedef struct
   GStrv paths;
   GtkLabel *rank_label;
 
-  LullSheet *sheet;
+  LullDossier *dossier;
   char *rank;
 } Request;
 
@@ -39,7 +39,7 @@ request_free (gpointer data)
 {
   Request *request = data;
 
-  g_clear_pointer (&request->sheet, lull_sheet_free);
+  g_clear_pointer (&request->dossier, lull_dossier_free);
   g_clear_pointer (&request->analysis, lull_analysis_unref);
   lull_capture_unref (request->capture);
   g_strfreev (request->paths);
@@ -48,11 +48,11 @@ request_free (gpointer data)
 }
 
 static void
-show_sheet (gpointer panel, gpointer data)
+show_dossier (gpointer panel, gpointer data)
 {
   const Request *request = data;
 
-  lull_panel_show (panel, lull_sheet_view_new (request->sheet, lull_panel_get_document (panel), NULL));
+  lull_panel_show (panel, lull_dossier_view_new (request->dossier, lull_panel_get_document (panel), NULL));
 }
 
 static void
@@ -76,7 +76,7 @@ describe_event (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
-  request->sheet = lull_describe_event (request->capture, request->analysis, request->event);
+  request->dossier = lull_describe_event (request->capture, request->analysis, request->event);
 }
 
 static void
@@ -90,7 +90,7 @@ show_event (gpointer panel, gpointer data)
 
   g_object_set (label, "selectable", TRUE, "ellipsize", PANGO_ELLIPSIZE_NONE, "has-tooltip", FALSE, "yalign", 0.0,
                 "margin-top", 4, NULL);
-  lull_panel_show (panel, lull_sheet_view_new (request->sheet, document, label));
+  lull_panel_show (panel, lull_dossier_view_new (request->dossier, document, label));
   next->rank_label = GTK_LABEL (label);
   lull_job_start (lull_panel_get_slot (panel), &ranking, panel, next);
 }
@@ -100,14 +100,14 @@ describe_range (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
-  request->sheet = lull_describe_range (request->capture, request->range);
+  request->dossier = lull_describe_range (request->capture, request->range);
 }
 
 static void
 build_details (LullPanel *panel, LullDocument *document)
 {
   static const LullJobKind for_event = { describe_event, show_event, request_free };
-  static const LullJobKind for_range = { describe_range, show_sheet, request_free };
+  static const LullJobKind for_range = { describe_range, show_dossier, request_free };
 
   if (lull_document_get_selection (document).track != LULL_NO_TRACK)
     lull_job_start (lull_panel_get_slot (panel), &for_event, panel, request_new (document));
@@ -131,13 +131,13 @@ describe_capture (gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
 
-  request->sheet = lull_describe_capture (request->capture, (const char *const *) request->paths);
+  request->dossier = lull_describe_capture (request->capture, (const char *const *) request->paths);
 }
 
 static void
 build_capture (LullPanel *panel, LullDocument *document)
 {
-  static const LullJobKind kind = { describe_capture, show_sheet, request_free };
+  static const LullJobKind kind = { describe_capture, show_dossier, request_free };
   Request *request;
 
   if (!lull_document_is_loaded (document))

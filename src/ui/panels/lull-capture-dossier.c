@@ -4,7 +4,7 @@
 
 #include "model/lull-labels.h"
 #include "ui/lull-widgets.h"
-#include "ui/panels/lull-sheet.h"
+#include "ui/panels/lull-dossier.h"
 
 static const char *
 get_fact_label (const char *key)
@@ -24,22 +24,22 @@ get_fact_label (const char *key)
 }
 
 static void
-add_source (LullSheet *sheet, const LullCapture *capture, const LullSource *source)
+add_source (LullDossier *dossier, const LullCapture *capture, const LullSource *source)
 {
-  lull_sheet_begin (sheet, capture->n_sources > 1 ? source->title : _ ("Recording"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, capture->n_sources > 1 ? source->title : _ ("Recording"), LULL_SECTION_NARROW);
   for (guint i = 0; i < source->n_facts; i++)
-    lull_sheet_add (sheet, get_fact_label (source->facts[i].key), "%s", source->facts[i].value);
-  lull_sheet_add (sheet, _ ("Format"), "%s", source->format);
-  lull_sheet_add (sheet, _ ("Covers"), _ ("%s to %s"), lull_format_time (source->span.start_ns, LULL_MS).text,
-                  lull_format_time (source->span.end_ns, LULL_MS).text);
+    lull_dossier_add (dossier, get_fact_label (source->facts[i].key), "%s", source->facts[i].value);
+  lull_dossier_add (dossier, _ ("Format"), "%s", source->format);
+  lull_dossier_add (dossier, _ ("Covers"), _ ("%s to %s"), lull_format_time (source->span.start_ns, LULL_MS).text,
+                    lull_format_time (source->span.end_ns, LULL_MS).text);
   if (source->skew_ns != 0)
-    lull_sheet_add (sheet, _ ("Clock corrected by"), "%s", lull_format_duration (source->skew_ns).text);
+    lull_dossier_add (dossier, _ ("Clock corrected by"), "%s", lull_format_duration (source->skew_ns).text);
 }
 
 static void
-add_hardware (LullSheet *sheet, const LullCapture *capture)
+add_hardware (LullDossier *dossier, const LullCapture *capture)
 {
-  lull_sheet_begin (sheet, _ ("Hardware"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, _ ("Hardware"), LULL_SECTION_NARROW);
   for (guint i = 0; i < capture->n_gpus; i++)
     {
       const LullGpuFacts *facts = &capture->gpus[i].facts;
@@ -55,33 +55,34 @@ add_hardware (LullSheet *sheet, const LullCapture *capture)
           g_string_append_printf (text, ngettext ("%u multiprocessor", "%u multiprocessors", facts->multiprocessors),
                                   facts->multiprocessors);
         }
-      lull_sheet_add (sheet, label, "%s", text->str);
+      lull_dossier_add (dossier, label, "%s", text->str);
     }
 }
 
 static void
-add_contents (LullSheet *sheet, const LullCapture *capture)
+add_contents (LullDossier *dossier, const LullCapture *capture)
 {
-  lull_sheet_begin (sheet, _ ("Records"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, _ ("Records"), LULL_SECTION_NARROW);
   for (guint kind = 0; kind < LULL_EVENT_SYNC; kind++)
     if (capture->counts[kind] > 0)
-      lull_sheet_add (sheet, lull_event_kind_label (kind), "%s", lull_format_count (capture->counts[kind]).text);
-  lull_sheet_add (sheet, _ ("Skipped"), "%s", lull_format_count (capture->skipped).text);
+      lull_dossier_add (dossier, lull_event_kind_label (kind), "%s", lull_format_count (capture->counts[kind]).text);
+  lull_dossier_add (dossier, _ ("Skipped"), "%s", lull_format_count (capture->skipped).text);
 
-  lull_sheet_begin (sheet, _ ("Processes"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, _ ("Processes"), LULL_SECTION_NARROW);
   for (guint i = 0; i < capture->n_processes; i++)
     {
       const LullProcess *process = &capture->processes[i];
       g_autofree char *label = lull_process_dup_label (capture, process, NULL);
 
-      lull_sheet_add (sheet, label, ngettext ("%u thread", "%u threads", process->n_threads), process->n_threads);
+      lull_dossier_add (dossier, label, ngettext ("%u thread", "%u threads", process->n_threads), process->n_threads);
     }
 }
 
 static void
-add_notices (LullSheet *sheet, const LullCapture *capture, const char *title, LullSectionStyle style, gboolean is_minor)
+add_notices (LullDossier *dossier, const LullCapture *capture, const char *title, LullSectionStyle style,
+             gboolean is_minor)
 {
-  lull_sheet_begin (sheet, title, style);
+  lull_dossier_begin (dossier, title, style);
   for (guint i = 0; i < capture->n_notices; i++)
     {
       LullNoticeKind kind = capture->notices[i].kind;
@@ -90,28 +91,28 @@ add_notices (LullSheet *sheet, const LullCapture *capture, const char *title, Lu
       if (is_minor != (kind == LULL_NOTICE_DIAGNOSTIC || kind == LULL_NOTICE_NOT_SHOWN))
         continue;
       text = lull_notice_dup_text (&capture->notices[i], NULL);
-      lull_sheet_add (sheet, NULL, "%s", text);
+      lull_dossier_add (dossier, NULL, "%s", text);
     }
 }
 
-LullSheet *
+LullDossier *
 lull_describe_capture (const LullCapture *capture, const char *const *paths)
 {
   g_autofree char *heading = paths[1] == NULL ? g_filename_display_name (paths[0]) : lull_paths_dup_title (paths);
   g_auto (GStrv) unrecorded = lull_list_unrecorded (capture);
-  LullSheet *sheet = lull_sheet_new (heading);
+  LullDossier *dossier = lull_dossier_new (heading);
 
-  add_notices (sheet, capture, _ ("Problems"), LULL_SECTION_NARROW, FALSE);
-  add_source (sheet, capture, &capture->sources[0]);
-  add_hardware (sheet, capture);
-  add_contents (sheet, capture);
+  add_notices (dossier, capture, _ ("Problems"), LULL_SECTION_NARROW, FALSE);
+  add_source (dossier, capture, &capture->sources[0]);
+  add_hardware (dossier, capture);
+  add_contents (dossier, capture);
 
-  lull_sheet_begin (sheet, _ ("Not Recorded"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, _ ("Not Recorded"), LULL_SECTION_NARROW);
   for (guint i = 0; unrecorded[i] != NULL; i++)
-    lull_sheet_add (sheet, NULL, "%s", unrecorded[i]);
+    lull_dossier_add (dossier, NULL, "%s", unrecorded[i]);
 
-  add_notices (sheet, capture, _ ("Diagnostics"), LULL_SECTION_WIDE, TRUE);
+  add_notices (dossier, capture, _ ("Diagnostics"), LULL_SECTION_WIDE, TRUE);
   for (guint i = 1; i < capture->n_sources; i++)
-    add_source (sheet, capture, &capture->sources[i]);
-  return sheet;
+    add_source (dossier, capture, &capture->sources[i]);
+  return dossier;
 }

@@ -6,13 +6,13 @@
 #include "model/lull-labels.h"
 #include "model/lull-links.h"
 #include "ui/lull-widgets.h"
-#include "ui/panels/lull-sheet.h"
+#include "ui/panels/lull-dossier.h"
 
 #define MAX_LAUNCHED 12
 
 typedef struct
 {
-  LullSheet *sheet;
+  LullDossier *dossier;
   const LullCapture *capture;
   const LullTrack *track;
   LullEventRef ref;
@@ -22,79 +22,79 @@ typedef struct
 } Subject;
 
 static void
-add_span (LullSheet *sheet, LullSpan span)
+add_span (LullDossier *dossier, LullSpan span)
 {
   gint64 length = lull_span_length (span);
 
-  lull_sheet_add (sheet, length > 0 ? _ ("Start") : _ ("Time"), "%s", lull_format_time (span.start_ns, 1).text);
+  lull_dossier_add (dossier, length > 0 ? _ ("Start") : _ ("Time"), "%s", lull_format_time (span.start_ns, 1).text);
   if (length == 0)
     return;
 
-  lull_sheet_add (sheet, _ ("End"), "%s", lull_format_time (span.end_ns, 1).text);
+  lull_dossier_add (dossier, _ ("End"), "%s", lull_format_time (span.end_ns, 1).text);
   if (length < LULL_US)
-    lull_sheet_add (sheet, _ ("Duration"), "%s", lull_format_duration (length).text);
+    lull_dossier_add (dossier, _ ("Duration"), "%s", lull_format_duration (length).text);
   else
-    lull_sheet_add (sheet, _ ("Duration"), "%s (%s\u00a0ns)", lull_format_duration (length).text,
-                    lull_format_count (length).text);
+    lull_dossier_add (dossier, _ ("Duration"), "%s (%s\u00a0ns)", lull_format_duration (length).text,
+                      lull_format_count (length).text);
 }
 
 static void
 add_timing (const Subject *subject)
 {
   g_autofree char *path = lull_track_dup_path (subject->capture, subject->track, NULL);
-  LullSheet *sheet = subject->sheet;
+  LullDossier *dossier = subject->dossier;
 
-  lull_sheet_begin (sheet, lull_event_kind_label (subject->event.kind), LULL_SECTION_NARROW);
-  lull_sheet_add (sheet, _ ("Track"), "%s", path);
-  add_span (sheet, lull_event_span (&subject->event));
+  lull_dossier_begin (dossier, lull_event_kind_label (subject->event.kind), LULL_SECTION_NARROW);
+  lull_dossier_add (dossier, _ ("Track"), "%s", path);
+  add_span (dossier, lull_event_span (&subject->event));
   if (subject->event.flags & LULL_EVENT_UNFINISHED)
-    lull_sheet_add (sheet, NULL, "%s", _ ("The capture ended before this did."));
+    lull_dossier_add (dossier, NULL, "%s", _ ("The capture ended before this did."));
   if (subject->event.flags & LULL_EVENT_FAILED)
-    lull_sheet_add (sheet, NULL, "%s", _ ("The call returned an error."));
+    lull_dossier_add (dossier, NULL, "%s", _ ("The call returned an error."));
 }
 
 static void
-add_transfer (LullSheet *sheet, const LullEvent *event)
+add_transfer (LullDossier *dossier, const LullEvent *event)
 {
   gint64 length = lull_span_length (lull_event_span (event));
   g_autofree char *size = g_format_size_full (MAX (event->value, 0), G_FORMAT_SIZE_LONG_FORMAT);
 
-  lull_sheet_add (sheet, _ ("Size"), "%s", size);
+  lull_dossier_add (dossier, _ ("Size"), "%s", size);
   if (length > 0 && event->value > 0)
     {
       double per_second = (double) event->value * LULL_SECOND / (double) length;
       g_autofree char *rate = g_format_size ((guint64) MIN (per_second, (double) G_MAXINT64));
 
       /* Translators: bandwidth, as in "25.1 GB/s" */
-      lull_sheet_add (sheet, _ ("Bandwidth"), _ ("%s/s"), rate);
+      lull_dossier_add (dossier, _ ("Bandwidth"), _ ("%s/s"), rate);
     }
   if (event->direction != LULL_DIRECTION_UNKNOWN)
-    lull_sheet_add (sheet, _ ("Direction"), "%s", lull_direction_label (event->direction));
+    lull_dossier_add (dossier, _ ("Direction"), "%s", lull_direction_label (event->direction));
   if (event->memory != LULL_MEMORY_UNKNOWN)
-    lull_sheet_add (sheet, _ ("Host memory"), "%s", lull_memory_label (event->memory));
+    lull_dossier_add (dossier, _ ("Host memory"), "%s", lull_memory_label (event->memory));
 }
 
 static void
 add_value (const Subject *subject)
 {
   const LullEvent *event = &subject->event;
-  LullSheet *sheet = subject->sheet;
+  LullDossier *dossier = subject->dossier;
 
   switch (event->kind)
     {
     case LULL_EVENT_COPY:
     case LULL_EVENT_MEMSET:
-      add_transfer (sheet, event);
+      add_transfer (dossier, event);
       break;
     case LULL_EVENT_COUNTER:
-      lull_sheet_add (sheet, _ ("Reading"), "%.10g %s", (double) event->value * subject->track->scale,
-                      subject->track->unit != NULL ? subject->track->unit : "");
+      lull_dossier_add (dossier, _ ("Reading"), "%.10g %s", (double) event->value * subject->track->scale,
+                        subject->track->unit != NULL ? subject->track->unit : "");
       break;
     case LULL_EVENT_RESIDENCY:
-      lull_sheet_add (sheet, _ ("Process"), "%" G_GINT64_FORMAT, event->value);
+      lull_dossier_add (dossier, _ ("Process"), "%" G_GINT64_FORMAT, event->value);
       break;
     case LULL_EVENT_FAULT:
-      lull_sheet_add (sheet, _ ("Faults"), "%s", lull_format_count (event->value).text);
+      lull_dossier_add (dossier, _ ("Faults"), "%s", lull_format_count (event->value).text);
       break;
     default:
       break;
@@ -104,26 +104,26 @@ add_value (const Subject *subject)
 static void
 add_fields (const Subject *subject, const LullDetails *details)
 {
-  LullSheet *sheet = subject->sheet;
+  LullDossier *dossier = subject->dossier;
 
-  lull_sheet_begin (sheet, _ ("Recorded"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, _ ("Recorded"), LULL_SECTION_NARROW);
   add_value (subject);
   if (details->grid[0] > 0)
-    lull_sheet_add (sheet, _ ("Grid"), "%" G_GUINT64_FORMAT " × %" G_GUINT64_FORMAT " × %" G_GUINT64_FORMAT,
-                    details->grid[0], details->grid[1], details->grid[2]);
+    lull_dossier_add (dossier, _ ("Grid"), "%" G_GUINT64_FORMAT " × %" G_GUINT64_FORMAT " × %" G_GUINT64_FORMAT,
+                      details->grid[0], details->grid[1], details->grid[2]);
   if (details->block[0] > 0)
-    lull_sheet_add (sheet, _ ("Block"), "%u × %u × %u", details->block[0], details->block[1], details->block[2]);
+    lull_dossier_add (dossier, _ ("Block"), "%u × %u × %u", details->block[0], details->block[1], details->block[2]);
   if (details->registers_per_thread > 0)
-    lull_sheet_add (sheet, _ ("Registers per thread"), "%u", details->registers_per_thread);
+    lull_dossier_add (dossier, _ ("Registers per thread"), "%u", details->registers_per_thread);
   if (details->shared_bytes > 0)
-    lull_sheet_add (sheet, _ ("Shared memory"), "%s\u00a0B", lull_format_count (details->shared_bytes).text);
+    lull_dossier_add (dossier, _ ("Shared memory"), "%s\u00a0B", lull_format_count (details->shared_bytes).text);
 
   for (guint i = 0; i < details->fields->len; i++)
     {
       const LullField *field = &g_array_index (details->fields, LullField, i);
       gboolean is_ours = field->label_privacy == LULL_PRIVACY_VENDOR && field->label[0] != '\0';
 
-      lull_sheet_add (sheet, is_ours ? _ (field->label) : field->label, "%s", field->value);
+      lull_dossier_add (dossier, is_ours ? _ (field->label) : field->label, "%s", field->value);
     }
 }
 
@@ -133,9 +133,9 @@ add_launched (const Subject *subject)
   g_autoptr (GArray) work = lull_find_launched (subject->capture, subject->ref);
 
   for (guint i = 0; i < MIN (work->len, MAX_LAUNCHED); i++)
-    lull_sheet_add_link (subject->sheet, _ ("Launched"), subject->capture, g_array_index (work, LullEventRef, i));
+    lull_dossier_add_link (subject->dossier, _ ("Launched"), subject->capture, g_array_index (work, LullEventRef, i));
   if (work->len > MAX_LAUNCHED)
-    lull_sheet_add (subject->sheet, _ ("In all"), "%s", lull_format_count (work->len).text);
+    lull_dossier_add (subject->dossier, _ ("In all"), "%s", lull_format_count (work->len).text);
 }
 
 static void
@@ -151,7 +151,7 @@ add_enclosing (const Subject *subject, LullEventRef ref, const LullEvent *event,
   for (guint i = ranges->len; i-- > 0;)
     if (!lull_event_ref_equal (g_array_index (ranges, LullEventRef, i), ref))
       {
-        lull_sheet_add_link (subject->sheet, label, subject->capture, g_array_index (ranges, LullEventRef, i));
+        lull_dossier_add_link (subject->dossier, label, subject->capture, g_array_index (ranges, LullEventRef, i));
         label = _ ("within");
       }
 }
@@ -159,14 +159,14 @@ add_enclosing (const Subject *subject, LullEventRef ref, const LullEvent *event,
 static void
 add_relations (const Subject *subject)
 {
-  LullSheet *sheet = subject->sheet;
+  LullDossier *dossier = subject->dossier;
 
-  lull_sheet_begin (sheet, _ ("Related"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, _ ("Related"), LULL_SECTION_NARROW);
   if (subject->call_ref.track != LULL_NO_TRACK)
     {
-      lull_sheet_add (sheet, _ ("Launch latency"), "%s",
-                      lull_format_duration (subject->event.start_ns - subject->call.start_ns).text);
-      lull_sheet_add_link (sheet, _ ("Launched by"), subject->capture, subject->call_ref);
+      lull_dossier_add (dossier, _ ("Launch latency"), "%s",
+                        lull_format_duration (subject->event.start_ns - subject->call.start_ns).text);
+      lull_dossier_add_link (dossier, _ ("Launched by"), subject->capture, subject->call_ref);
       add_enclosing (subject, subject->call_ref, &subject->call, _ ("within"));
       return;
     }
@@ -191,13 +191,13 @@ add_reason (const Subject *subject, const LullAnalysis *analysis)
     return;
 
   words = lull_finding_describe (finding, 0, subject->capture, NULL);
-  lull_sheet_begin (subject->sheet, is_call ? _ ("Why It Took This Long") : _ ("Why It Did Not Start Sooner"),
-                    LULL_SECTION_WIDE);
-  lull_sheet_add (subject->sheet, lull_cause_get_label (finding->cause), "%s", words->explanation);
+  lull_dossier_begin (subject->dossier, is_call ? _ ("Why It Took This Long") : _ ("Why It Did Not Start Sooner"),
+                      LULL_SECTION_WIDE);
+  lull_dossier_add (subject->dossier, lull_cause_get_label (finding->cause), "%s", words->explanation);
 }
 
 static void
-add_stack (LullSheet *sheet, const char *title, const LullDetails *details)
+add_stack (LullDossier *dossier, const char *title, const LullDetails *details)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -209,12 +209,12 @@ add_stack (LullSheet *sheet, const char *title, const LullDetails *details)
       if (frame->module[0] != '\0')
         g_string_append_printf (text, "  (%s)", frame->module);
     }
-  lull_sheet_begin (sheet, title, LULL_SECTION_CODE);
+  lull_dossier_begin (dossier, title, LULL_SECTION_CODE);
   if (text->len > 0)
-    lull_sheet_add (sheet, NULL, "%s", text->str);
+    lull_dossier_add (dossier, NULL, "%s", text->str);
 }
 
-LullSheet *
+LullDossier *
 lull_describe_event (const LullCapture *capture, const LullAnalysis *analysis, LullEventRef ref)
 {
   g_autoptr (LullDetails) details = lull_capture_load_details (capture, ref);
@@ -228,21 +228,21 @@ lull_describe_event (const LullCapture *capture, const LullAnalysis *analysis, L
     lull_capture_get_event (capture, subject.call_ref, &subject.call);
 
   name = lull_capture_get_name (capture, subject.event.name).text;
-  subject.sheet = lull_sheet_new (name[0] != '\0' ? name : lull_event_kind_label (subject.event.kind));
-  subject.sheet->heading_is_name = TRUE;
+  subject.dossier = lull_dossier_new (name[0] != '\0' ? name : lull_event_kind_label (subject.event.kind));
+  subject.dossier->heading_is_name = TRUE;
   add_timing (&subject);
   add_relations (&subject);
   add_fields (&subject, details);
   add_reason (&subject, analysis);
-  add_stack (subject.sheet, _ ("Call Stack"), details);
+  add_stack (subject.dossier, _ ("Call Stack"), details);
 
   if (details->stack->len == 0 && (subject.call.flags & LULL_EVENT_HAS_STACK))
     {
       g_autoptr (LullDetails) launch = lull_capture_load_details (capture, subject.call_ref);
 
-      add_stack (subject.sheet, _ ("Call Stack of the Launch"), launch);
+      add_stack (subject.dossier, _ ("Call Stack of the Launch"), launch);
     }
-  return subject.sheet;
+  return subject.dossier;
 }
 
 char *
@@ -260,15 +260,15 @@ lull_describe_rank (const LullCapture *capture, LullEventRef ref, GCancellable *
                           lull_format_count (rank.count).text, lull_format_duration (rank.median_ns).text);
 }
 
-LullSheet *
+LullDossier *
 lull_describe_range (const LullCapture *capture, LullSpan range)
 {
-  LullSheet *sheet = lull_sheet_new (_ ("Measured Range"));
+  LullDossier *dossier = lull_dossier_new (_ ("Measured Range"));
 
-  lull_sheet_begin (sheet, _ ("Time"), LULL_SECTION_NARROW);
-  add_span (sheet, range);
+  lull_dossier_begin (dossier, _ ("Time"), LULL_SECTION_NARROW);
+  add_span (dossier, range);
 
-  lull_sheet_begin (sheet, _ ("Busy Within It"), LULL_SECTION_NARROW);
+  lull_dossier_begin (dossier, _ ("Busy Within It"), LULL_SECTION_NARROW);
   for (guint i = 0; i < capture->n_gpus; i++)
     if (capture->gpus[i].busy != NULL)
       {
@@ -276,11 +276,12 @@ lull_describe_range (const LullCapture *capture, LullSpan range)
         LullSummary summary = lull_lane_summarize (capture->gpus[i].busy->lanes, range);
         gint64 busy_ns = summary.count > 0 ? summary.total : 0;
 
-        lull_sheet_add (sheet, label, "%s" LULL_SEPARATOR "%s", lull_format_duration (busy_ns).text,
-                        lull_format_part (busy_ns, lull_span_length (range)).text);
+        lull_dossier_add (dossier, label, "%s" LULL_SEPARATOR "%s", lull_format_duration (busy_ns).text,
+                          lull_format_part (busy_ns, lull_span_length (range)).text);
       }
 
-  lull_sheet_begin (sheet, _ ("More"), LULL_SECTION_NARROW);
-  lull_sheet_add (sheet, NULL, "%s", _ ("Statistics has totals by name for this range. Press L to list its stalls."));
-  return sheet;
+  lull_dossier_begin (dossier, _ ("More"), LULL_SECTION_NARROW);
+  lull_dossier_add (dossier, NULL, "%s",
+                    _ ("Statistics has totals by name for this range. Press L to list its stalls."));
+  return dossier;
 }
