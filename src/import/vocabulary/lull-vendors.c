@@ -8,10 +8,12 @@
 /* Runs of letters this short are sizes, layouts and types, as in 128x64_tn. */
 #define CODE_LETTERS 2
 
-static const char api_functions[] = "cu* __cuda* hip* __hip* hsa_* roc* nccl* MPI_* nv* Nv* NV* vk* gl* egl* ucp_* "
-                                    "shmem_* pthread_* ID3D1* IDXGI*";
+/* What comes before the first capital letter. */
+static const char api_prefixes[] = "cu cuda __cuda cublas cudnn cuvid hip __hip nccl nv nvjpeg roctx vk gl egl miopen";
 
-static const char operator_namespaces[] = "aten prim prims c10d _c10d_functional c10d_functional quantized profiler";
+static const char api_functions[] = "hsa_* rocblas_* MPI_* NvMedia* NvEnc* ucp_* shmem_* pthread_* ID3D1* IDXGI* cu64*";
+
+static const char operator_namespaces[] = "aten prim prims c10d _c10d_functional c10d_functional quantized";
 
 static const char framework_ranges[] =
     "record_param_comms torch::autograd::AccumulateGrad torch::autograd::GraphRoot torch::autograd::CopySlices "
@@ -23,15 +25,28 @@ static const char framework_ranges[] =
 static const char collective_words[] = "nccl gloo all reduce allreduce gather allgather scatter broadcast barrier send "
                                        "recv to base coalesced into tensor oop";
 
-static const char optimizer_words[] = "optimizer step zero grad sgd adam adamw adamax adagrad adadelta rmsprop nadam "
-                                      "radam lbfgs enumerate dataloader singleprocessdataloaderiter "
-                                      "multiprocessingdataloaderiter next profilerstep";
+static const char optimizer_words[] =
+    "optimizer step zero grad sgd adam adamw adamax adagrad adadelta rmsprop nadam radam lbfgs enumerate dataloader "
+    "singleprocessdataloaderiter multiprocessingdataloaderiter next profilerstep";
+
+/* What PyTorch names the nodes of its backward pass after. */
+static const char backward_words[] =
+    "backward logit sizes abs accumulate adaptive add addmm as attention avg baddbmm batch binary bmm cat clamp clone "
+    "contiguous "
+    "convolution copy cos cross cudnn dim div dot dropout efficient embedding entropy exp expand fill flash gather "
+    "gelu group hardswish hardtanh index indices layer leaky linear log logits loss masked max mean miopen mm mse mul "
+    "native nearest neg nll norm pad permute pool pow product put relu reshape rsqrt rsub scaled scatter select "
+    "sigmoid silu sin slice softmax split sqrt squeeze stack strided sub sum tanh threshold to transpose unbind "
+    "unsafe unsqueeze upsample view where with";
 
 static const char namespaces[] =
-    "std __gnu_cxx cuda cub thrust cooperative_groups cutlass cutlass_cudnn cutlass__5x_cudnn cutlass_cudnn_train "
-    "cutlass_cudnn_infer cute cudnn cublas cublasLt cusparse cusolver cufft curand xmma xmma_new xmma_cudnn xmma_trt "
-    "cask_cudnn nvinfer1 at at_cuda_detail c10 c10d torch caffe2 pytorch_flash Eigen tensorflow stream_executor xla "
-    "rocprim hipcub miopen ck ck_tile T1 T2 T3 T4";
+    "const std __gnu_cxx cub thrust cooperative_groups cutlass_cudnn cutlass__5x_cudnn cutlass_cudnn_train "
+    "cutlass_cudnn_infer cudnn cublas cublasLt cusparse cusolver cufft curand xmma xmma_new xmma_cudnn xmma_trt "
+    "cask_cudnn at at_cuda_detail c10 c10d pytorch_flash Eigen stream_executor rocprim hipcub miopen cask_cudnn_infer "
+    "cask_cudnn_train cuInt8 dali fbgemm_gpu";
+
+/* Users put code of their own into these, so what is in them counts only if it is made of known words. */
+static const char open_namespaces[] = "cuda cutlass internal epilogue";
 
 static const char global_identifiers[] =
     "void bool char short int long float double signed unsigned const volatile restrict true false auto decltype "
@@ -43,13 +58,14 @@ static const char global_identifiers[] =
     "nchwToNhwcKernel nhwcToNchwKernel nhwcAddPaddingKernel scalePackedTensor_kernel implicit_convolve_sgemm "
     "precomputed_convolve_sgemm wgrad_alg0_engine cudnnTensorStruct cudnnTensor4dStruct cudnnKernelDataType_t "
     "kernel_conv_params kernel_grad_params reduced_divisor cublasSplitKParams cublasGemvParams cublasGemvParamsEx "
-    "cublasGemvTensorStridedBatched cublasGemvTensorBatched cublasGemmSmallNParams cublasGemmk1Params "
-    "cublasDotParams ncclDevComm ncclWork ncclWorkElem ncclColl ncclDevKernelArgsStorage main _start start_thread";
+    "cublasGemvTensorStridedBatched cublasGemvTensorBatched cublasGemmSmallNParams cublasGemmk1Params cublasDotParams "
+    "ncclDevComm ncclWork ncclWorkElem ncclColl ncclDevKernelArgsStorage nullptr cudnnStatus_t cudnnConvolutionStruct "
+    "cudnnFilterStruct cublasLtEpilogue_t explicit_convolve_sgemm im2col4d_kernel im2col4d_params function_traits";
 
 /* Generated kernels have endless names, made of few words. */
 static const char generated_kernels[] =
     "maxwell_* pascal_* volta_* Volta_* turing_* Turing_* ampere_* Ampere_* hopper_* sm5* sm6* sm7* sm8* sm9* sm1* "
-    "cutlass_* cutlass3x_* nvjet_* sgemm_* trt_* nccl* rccl* Cijk_* __amd_rocclr_*";
+    "cutlass_* cutlass3x_* nvjet_* sgemm_* trt_* nccl* rccl* __amd_rocclr_* cudnn_* igemm_* dgrad_* fft2d_*";
 
 static const char kernel_words[] =
     "maxwell pascal volta turing ampere hopper cutlass nvjet trt cublas cudnn scudnn hcudnn gemm sgemm dgemm hgemm "
@@ -57,11 +73,13 @@ static const char kernel_words[] =
     "dgrad wgrad winograd optimized analytic unity stride strided stridedb relu gelu bias ldg exp interior small "
     "medium large xregs tile tilesize stage stages warpsize warpgroupsize cgasize align aligna alignc sliced slice "
     "split splitk nhwc nchw krsc kcrs nhwckrsc nchwkcrs execute kernel segment off smem coopa coopb tst tss hsh hss "
-    "sss tnn tnt ntn ntt nnn nnt ttn badd int uint float double half bfloat nccl rccl nccldevkernel ncclkernel "
-    "main generic allreduce allgather reducescatter reduce broadcast sendrecv ring tree collnet direct chain nvls "
-    "pat simple sum prod min max premulsum sumpostdiv copy ncclallreduceringllkernel ncclallreducetreellkernel "
+    "sss tnn tnt ntn ntt nnn nnt ttn badd int uint float double half bfloat nccl rccl nccldevkernel ncclkernel main "
+    "generic allreduce allgather reducescatter reduce broadcast sendrecv ring tree collnet direct chain nvls pat "
+    "simple sum prod min max premulsum sumpostdiv copy ncclallreduceringllkernel ncclallreducetreellkernel "
     "ncclallgatherringllkernel ncclreducescatterringllkernel ncclreduceringllkernel ncclbroadcastringllkernel "
-    "ncclsendrecvkernel amd rocclr copybuffer copybufferaligned copybufferrect fillbuffer fillbufferaligned";
+    "ncclsendrecvkernel amd rocclr copybuffer copybufferaligned copybufferrect fillbuffer fillbufferaligned infer "
+    "train fused params device gemvx impl globalkernel std generated fort native sdpa flash bprop wgmma knob cga fft "
+    "fwd bwd wrw gtcx gkgs engine dconv";
 
 /* Up to the first dot or dash. */
 static const char modules[] =
@@ -72,13 +90,14 @@ static const char modules[] =
     "libEGL_nvidia libGL libEGL libvulkan libToolsInjection64 libToolsInjectionProxy64 libtorch libtorch_cpu "
     "libtorch_cuda libtorch_hip libtorch_python libc10 libc10_cuda libtensorflow_framework libtensorflow_cc libmpi "
     "libucp libuct libucs libibverbs libamdhip64 libhsa librccl librocblas libMIOpen [kernel [vdso] ntdll kernel32 "
-    "KernelBase ntoskrnl nvcuda nvcuda64 nvlddmkm dxgkrnl";
+    "KernelBase ntoskrnl nvcuda nvcuda64 nvlddmkm dxgkrnl libnvcucompat libnvtegrahv libnvos libnvrm_gpu";
 
 static const char overhead_words[] =
-    "cuda cupti nvtx opengl vulkan os runtime libraries profiling profiler initialization early data flush on "
-    "context created cuinit finished process exit overhead buffer instrumentation resource management chunk "
-    "allocation command full in plugins lazy function loading triggered module tls unknown dlopen dlclose null "
-    "driver compiler jit activity request uvm init unrecognized";
+    "cuda cupti nvtx opengl vulkan os runtime libraries profiling profiler initialization early data flush on context "
+    "created cuinit finished process exit overhead buffer instrumentation resource management chunk allocation "
+    "command full in plugins lazy function loading triggered module tls unknown dlopen dlclose null driver compiler "
+    "jit activity request uvm init unrecognized table writerows optable apitable copyapitable kernelapitable "
+    "monitortable stringtable hcc callback";
 
 static gboolean
 is_identifier (const char *text)
@@ -86,10 +105,19 @@ is_identifier (const char *text)
   return *text != '\0' && text[lull_identifier_length (text)] == '\0';
 }
 
+static gboolean
+is_api_function (const char *name)
+{
+  gsize length = strspn (name, "_abcdefghijklmnopqrstuvwxyz");
+
+  return (g_ascii_isupper (name[length]) && lull_words_match_len (api_prefixes, name, length))
+         || lull_words_match (api_functions, name);
+}
+
 gboolean
 lull_is_vendor_call (const char *name)
 {
-  return is_identifier (name) && (lull_words_match (api_functions, name) || lull_is_system_function (name));
+  return is_identifier (name) && (is_api_function (name) || lull_is_system_function (name));
 }
 
 static gboolean
@@ -101,11 +129,20 @@ is_operator (const char *name)
          && lull_words_match_len (operator_namespaces, name, length);
 }
 
-/* PyTorch numbers its own backward nodes, as in AddmmBackward0. Those of a user's function end in Backward. */
+/* Such as AddmmBackward0. A user's function gives its own name to its node. */
 static gboolean
 is_backward_node (const char *name)
 {
-  return lull_words_match ("*Backward0 *Backward1 *Backward2 *Backward3", name) && is_identifier (name);
+  if (strstr (name, "Backward") == NULL || !is_identifier (name))
+    return FALSE;
+
+  for (const char *word = name, *end; *word != '\0'; word = end)
+    {
+      end = word + 1 + strspn (word + 1, "abcdefghijklmnopqrstuvwxyz");
+      if (!lull_words_spell (backward_words, word, end - word, CODE_LETTERS))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 gboolean
@@ -124,18 +161,40 @@ lull_is_vendor_range (const char *name)
 }
 
 static gboolean
+is_number (const char *text, gsize length)
+{
+  return g_ascii_isdigit (*text) && strspn (text, "0123456789abcdefxul") >= length;
+}
+
+/* Such as T1, which stands for a template argument that is spelled out elsewhere in the name. */
+static gboolean
+is_placeholder (const char *text, gsize length)
+{
+  return *text == 'T' && length > 1 && strspn (text + 1, "0123456789") == length - 1;
+}
+
+static gsize
+get_qualified_length (const char *text)
+{
+  gsize length = lull_identifier_length (text);
+
+  while (g_str_has_prefix (text + length, "::"))
+    length += 2 + lull_identifier_length (text + length + 2);
+  return length;
+}
+
+static gboolean
 is_known_root (const char *text, gsize length)
 {
-  if (g_ascii_isdigit (*text))
+  gboolean is_scope = text[length] == ':' && text[length + 1] == ':';
+
+  if (is_number (text, length) || is_placeholder (text, length)
+      || lull_words_match_len (is_scope ? namespaces : global_identifiers, text, length))
     return TRUE;
-  if (g_str_has_prefix (text + length, "::"))
-    return lull_words_match_len (namespaces, text, length);
-  if (*text == 'T' && length > 1 && strspn (text + 1, "0123456789") == length - 1)
-    return TRUE;
-  if (lull_words_match_len (global_identifiers, text, length))
-    return TRUE;
+  if (is_scope && lull_words_match_len (open_namespaces, text, length))
+    return lull_words_spell (kernel_words, text + length, get_qualified_length (text) - length, CODE_LETTERS);
   return lull_words_match_len (generated_kernels, text, length)
-         && lull_words_spell (kernel_words, text, length, CODE_LETTERS);
+         && lull_words_spell (kernel_words, text, get_qualified_length (text), CODE_LETTERS);
 }
 
 /* Whether the identifier at @position belongs to a scope that was judged before. Anonymous namespaces are no scope. */
@@ -159,6 +218,8 @@ lull_is_vendor_symbol (const char *name)
 {
   const char *position = name;
 
+  if (lull_words_match ("main _start", name))
+    return TRUE;
   while (*position != '\0')
     {
       gsize length = lull_identifier_length (position);

@@ -2,6 +2,7 @@
 
 #include "import/sqlite/lull-row-details.h"
 #include "import/sqlite/rocm/lull-rocm.h"
+#include "import/vocabulary/lull-vendors.h"
 #include "import/vocabulary/lull-words.h"
 
 #include <glib/gi18n-lib.h>
@@ -34,7 +35,7 @@ find_kind (LullScan *scan, gint64 name_id)
   const char *name = lull_text_find (scan->database, &strings, name_id);
   LullEventKind kind = LULL_EVENT_RANGE;
 
-  if (lull_words_match ("hip* __hip* hsa_* cuda* cu*", name) && name[lull_identifier_length (name)] == '\0')
+  if (lull_words_match ("hip* __hip* hsa_* cu*", name) && lull_is_vendor_call (name))
     kind = LULL_EVENT_CALL;
   else if (lull_words_match ("*Table::writeRows *Table::flush BufferedTable::* *_activity_callback", name))
     kind = LULL_EVENT_OVERHEAD;
