@@ -21,6 +21,12 @@ enum
 
 enum
 {
+  CALL_LINK = NAME + 1,
+  CALL_RESULT,
+};
+
+enum
+{
   NVTX_TEXT = NAME + 1,
   NVTX_TYPE,
   NVTX_DOMAIN,
@@ -56,43 +62,46 @@ begin_event (LullScan *scan, LullEventKind kind, LullRow row, LullEvent *event)
 
 /* With CUDA backtraces, a call has a second row for its stack. Returns whether the current row stands for the call. */
 static gboolean
-merge_backtrace (LullScan *scan, LullRow row, LullEvent *event)
+merge_backtrace (LullScan *scan, guint64 global_tid, LullEvent *event)
 {
   static const LullQuery namesakes = { LULL_CUPTI "RUNTIME", "correlationId",
                                        "globalTid eventClass callchainId _rowid_" };
   LullRows *rows = lull_rows_seek (scan->database, &namesakes, (gint64) event->link);
-  LullRow other;
+  gboolean is_backtrace = FALSE;
+  gboolean has_call = FALSE;
+  LullRow row;
 
-  for (guint i = 0; i < MAX_NAMESAKES && (other = lull_rows_next (rows)) != NULL; i++)
+  for (guint i = 0; i < MAX_NAMESAKES && (row = lull_rows_next (rows)) != NULL; i++)
     {
-      if (lull_int (other, 0) != lull_int (row, THREAD))
+      if ((guint64) lull_int (row, 0) != global_tid)
         continue;
-      if (lull_int (row, CLASS) == CLASS_BACKTRACE && lull_int (other, 1) != CLASS_BACKTRACE)
-        return FALSE;
-      if (!lull_is_null (other, 2))
+      if (lull_int (row, 1) != CLASS_BACKTRACE)
+        has_call = TRUE;
+      else if (lull_int (row, 3) == scan->rowid)
+        is_backtrace = TRUE;
+      if (!lull_is_null (row, 2))
         {
           event->flags |= LULL_EVENT_HAS_STACK;
-          event->detail = lull_part_make_detail (&scan->part, scan->table_index, lull_int (other, 3));
+          event->detail = lull_part_make_detail (&scan->part, scan->table_index, lull_int (row, 3));
         }
     }
-  return TRUE;
+  return !(is_backtrace && has_call);
 }
 
 void
 lull_nsys_read_call (LullScan *scan, LullRow row)
 {
+  guint64 thread = lull_int (row, THREAD);
   LullEvent event;
 
   if (!begin_event (scan, LULL_EVENT_CALL, row, &event))
     return;
-  event.link = lull_int (row, MORE);
-  if (G_UNLIKELY (lull_nsys_has_call_stacks (scan) || lull_int (row, CLASS) == CLASS_BACKTRACE) && event.link != 0
-      && !merge_backtrace (scan, row, &event))
+  event.link = lull_int (row, CALL_LINK);
+  if (G_UNLIKELY (lull_nsys_has_backtraces (scan)) && event.link != 0 && !merge_backtrace (scan, thread, &event))
     return;
   event.name = lull_scan_name (scan, LULL_EVENT_CALL, lull_int (row, NAME));
-  event.flags |= lull_cupti_result_flags (lull_int (row, MORE + 1));
-  lull_scan_add_call (scan, lull_nsys_thread_track (scan, LULL_TRACK_CALLS, LULL_NO_NAME, lull_int (row, THREAD)),
-                      &event);
+  event.flags |= lull_cupti_result_flags (lull_int (row, CALL_RESULT));
+  lull_scan_add_call (scan, lull_nsys_thread_track (scan, LULL_TRACK_CALLS, LULL_NO_NAME, thread), &event);
 }
 
 static void

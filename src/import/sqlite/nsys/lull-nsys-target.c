@@ -15,10 +15,11 @@ enum
 
 struct _LullNsysTarget
 {
-  gboolean has_call_stacks;
+  gboolean has_backtraces;
   guint8 gpu_numbers[MAX_GPUS]; /* by the file's id */
 
   GMutex lock;
+  gboolean has_only_scheduling;
   GHashTable *introduced; /* global id → when the thread was last renamed */
   GHashTable *domains;    /* "process domain" → name; read when the first is needed */
 };
@@ -101,6 +102,19 @@ name_streams (LullDatabase *database, LullBuilder *builder)
                               lull_builder_intern (builder, (LullName){ lull_text (row, 4), LULL_PRIVACY_USER }));
 }
 
+/* An export of chosen tables may lack the stacks and still hold each call twice. */
+static gboolean
+has_backtraces (LullDatabase *database)
+{
+  g_autoptr (LullRows) settings = lull_rows_new (database, "META_DATA_CAPTURE", "name value");
+  LullRow row;
+
+  while ((row = lull_rows_next (settings)) != NULL)
+    if (strstr (lull_text (row, 0), "CUDA_BACKTRACE_OPTIONS") != NULL && g_str_equal (lull_text (row, 1), "true"))
+      return TRUE;
+  return lull_database_has_rows (database, "CUDA_CALLCHAINS");
+}
+
 LullNsysTarget *
 lull_nsys_target_new (LullDatabase *database, LullBuilder *builder)
 {
@@ -108,7 +122,7 @@ lull_nsys_target_new (LullDatabase *database, LullBuilder *builder)
 
   g_mutex_init (&self->lock);
   self->introduced = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
-  self->has_call_stacks = lull_database_has_rows (database, "CUDA_CALLCHAINS");
+  self->has_backtraces = has_backtraces (database);
 
   number_gpus (self, database);
   set_gpus (self, database, builder, "TARGET_INFO_CUDA_GPU");
@@ -130,9 +144,9 @@ lull_nsys_target_free (LullNsysTarget *self)
 }
 
 gboolean
-lull_nsys_has_call_stacks (LullScan *scan)
+lull_nsys_has_backtraces (LullScan *scan)
 {
-  return ((const LullNsysTarget *) scan->state)->has_call_stacks;
+  return ((const LullNsysTarget *) scan->state)->has_backtraces;
 }
 
 gint64
@@ -253,7 +267,9 @@ lull_nsys_is_traced (LullScan *scan, guint64 global_pid)
   LullNsysTarget *self = scan->state;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  return g_hash_table_contains (self->introduced, &global_pid);
+  if (g_hash_table_size (self->introduced) == 0)
+    self->has_only_scheduling = TRUE;
+  return self->has_only_scheduling || g_hash_table_contains (self->introduced, &global_pid);
 }
 
 void

@@ -27,8 +27,8 @@ static const LullTable tables[] = {
   { "CUDA_UM_GPU_PAGE_FAULT_EVENTS", "start end globalPid deviceId numberOfPageFaults", lull_nsys_read_gpu_fault },
   { "CUDA_UM_CPU_PAGE_FAULT_EVENTS", "start globalPid", lull_nsys_read_cpu_fault },
 
-  { LULL_CUPTI "RUNTIME", HOST " correlationId returnValue", lull_nsys_read_call, .flags = LULL_TABLE_CALLS,
-    .describe = lull_nsys_describe_call },
+  { LULL_CUPTI "RUNTIME", "start end globalTid nameId correlationId returnValue", lull_nsys_read_call,
+    .flags = LULL_TABLE_CALLS, .describe = lull_nsys_describe_call },
   { "NVTX_EVENTS", "start end globalTid textId text eventType domainId endGlobalTid", lull_nsys_read_nvtx },
   { "OSRT_API", HOST " callchainId", lull_nsys_read_os_call, .describe = lull_nsys_describe_os_call },
   { "PROFILER_OVERHEAD", HOST " correlationId", lull_nsys_read_overhead },

@@ -46,7 +46,7 @@ char *lull_nsys_dup_process_name (LullDatabase *database, guint64 global_pid);
 /* Names the process and the thread, once. The file also lists every other program on the machine. */
 void lull_nsys_introduce (LullScan *scan, guint64 global_id);
 
-/* Whether the process was introduced. */
+/* After all rows: whether the process has other events than its scheduling, or none has. */
 gboolean lull_nsys_is_traced (LullScan *scan, guint64 global_pid);
 
 /* The name given last counts. */
@@ -54,7 +54,7 @@ void lull_nsys_rename_thread (LullScan *scan, guint64 global_tid, gint64 time_ns
 
 LullNameId lull_nsys_name_domain (LullScan *scan, guint64 global_pid, gint64 domain);
 
-gboolean lull_nsys_has_call_stacks (LullScan *scan);
+gboolean lull_nsys_has_backtraces (LullScan *scan);
 
 LullTrackId lull_nsys_make_thread_track (LullScan *scan, LullTrackKind kind, LullNameId title, guint64 global_tid);
 
