@@ -1,0 +1,14 @@
+sqlite_support_dep = declare_dependency(
+  link_with: static_library('sqlite-support', 'sqlite-support.c', dependencies: [import_dep, support_dep]),
+  dependencies: [import_dep, support_dep],
+)
+
+foreach name : ['files', 'nsys', 'nvprof', 'order', 'recordings', 'rocm', 'vocabulary']
+  test('sqlite-' + name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: sqlite_support_dep),
+    env: test_env,
+    protocol: 'tap',
+    suite: 'sqlite',
+    timeout: 300,
+  )
+endforeach

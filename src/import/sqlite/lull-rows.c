@@ -92,16 +92,18 @@ compare_entries (gconstpointer a, gconstpointer b)
 static GArray *
 build_index (LullDatabase *database, const LullQuery *query)
 {
-  g_autofree char *key = lull_database_dup_column_list (database, query->table, query->key);
-  g_autofree char *what = g_strconcat (key, ", _rowid_", NULL);
+  g_autofree char *columns = g_strjoin (" ", "_rowid_", query->key, query->second_key, NULL);
+  g_autofree char *what = lull_database_dup_column_list (database, query->table, columns);
   g_autoptr (sqlite3_stmt) statement = lull_database_prepare (database, what, query->table, "NOT INDEXED");
   GArray *index = g_array_new (FALSE, FALSE, sizeof (Entry));
 
   while (lull_database_step (database, statement))
     {
-      Entry entry = { sqlite3_column_int64 (statement, 0), sqlite3_column_int64 (statement, 1) };
+      gint64 second = query->second_key != NULL ? sqlite3_column_int64 (statement, 2) : 0;
+      Entry entry = { lull_pair_key (sqlite3_column_int64 (statement, 1), second),
+                      sqlite3_column_int64 (statement, 0) };
 
-      if (sqlite3_column_type (statement, 0) != SQLITE_NULL)
+      if (sqlite3_column_type (statement, 1) != SQLITE_NULL)
         g_array_append_val (index, entry);
     }
   g_array_sort (index, compare_entries);
@@ -113,7 +115,7 @@ static const GArray *
 get_index (LullDatabase *database, const LullQuery *query)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&database->file->lock);
-  g_autofree char *name = g_strconcat (query->table, database->suffix, " ", query->key, NULL);
+  g_autofree char *name = g_strjoin (" ", query->table, database->suffix, query->key, query->second_key, NULL);
   GArray *index = g_hash_table_lookup (database->file->indexes, name);
 
   if (index == NULL)
@@ -127,7 +129,7 @@ get_index (LullDatabase *database, const LullQuery *query)
 static LullRows *
 prepare_query (LullDatabase *database, const LullQuery *query)
 {
-  if (lull_database_is_indexed (database, query->table, query->key))
+  if (query->second_key == NULL && lull_database_is_indexed (database, query->table, query->key))
     return lull_rows_new_where (database, query->table, query->columns, query->key, 0);
 
   LullRows *self = select_rows (database, query->table, query->columns, "WHERE _rowid_ = ?");

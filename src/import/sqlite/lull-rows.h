@@ -26,7 +26,14 @@ typedef struct
   const char *table;
   const char *key;
   const char *columns;
+  const char *second_key; /* nullable; with it, ask for lull_pair_key() and check the rows that come */
 } LullQuery;
+
+static inline gint64
+lull_pair_key (guint64 first, guint64 second)
+{
+  return (gint64) (first + second * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15));
+}
 
 /* Returns: (transfer none): the rows with this key. Logarithmic, even if the table has no index. */
 LullRows *lull_rows_seek (LullDatabase *database, const LullQuery *query, gint64 key);

@@ -3,8 +3,8 @@
 #include "import/sqlite/nsys/lull-nsys.h"
 #include "import/vocabulary/lull-vocabulary.h"
 
-/* Rows of all processes may share a correlation id. */
-#define MAX_NAMESAKES 512
+/* Rows of one thread with one correlation id. */
+#define MAX_NAMESAKES 32
 #define MAX_FRAMES 4096
 
 #define CLASS_BACKTRACE 67
@@ -65,8 +65,8 @@ static gboolean
 merge_backtrace (LullScan *scan, guint64 global_tid, LullEvent *event)
 {
   static const LullQuery namesakes = { LULL_CUPTI "RUNTIME", "correlationId",
-                                       "globalTid eventClass callchainId _rowid_" };
-  LullRows *rows = lull_rows_seek (scan->database, &namesakes, (gint64) event->link);
+                                       "globalTid eventClass callchainId _rowid_", "globalTid" };
+  LullRows *rows = lull_rows_seek (scan->database, &namesakes, lull_pair_key (event->link, global_tid));
   gboolean is_backtrace = FALSE;
   gboolean has_call = FALSE;
   LullRow row;

@@ -1,0 +1,207 @@
+#include "import/vocabulary/lull-callback-ids.h"
+#include "import/vocabulary/lull-vocabulary.h"
+#include "lull-test.h"
+
+static void
+test_roles (void)
+{
+  static const struct
+  {
+    LullEventKind kind;
+    LullRole role;
+    const char *names; /* with bars between them */
+  } cases[] = {
+    { LULL_EVENT_CALL, LULL_ROLE_LAUNCH,
+      "cudaLaunchKernel_ptsz_v7000|cuLaunchKernelEx|cudaLaunch|hipExtModuleLaunchKernel" },
+    { LULL_EVENT_CALL, LULL_ROLE_HOST_FUNCTION, "cudaLaunchHostFunc|cudaStreamAddCallback|cuLaunchHostFunc_ptsz" },
+    { LULL_EVENT_CALL, LULL_ROLE_COPY, "cudaMemcpy_ptds_v7000|cuMemcpyDtoH_v2|hipMemcpyWithStream|cudaMemcpyToSymbol" },
+    { LULL_EVENT_CALL, LULL_ROLE_COPY_ASYNC,
+      "cuMemcpyHtoDAsync_v2_ptsz|cudaMemcpy2DAsync|hipMemcpyAsync_spt|hsa_amd_memory_async_copy" },
+    { LULL_EVENT_CALL, LULL_ROLE_MEMSET_ASYNC, "cuMemsetD8Async|hipMemsetAsync" },
+    { LULL_EVENT_CALL, LULL_ROLE_PIN, "cudaMallocHost|cuMemAllocHost_v2|hipHostMalloc|cudaHostRegister" },
+    { LULL_EVENT_CALL, LULL_ROLE_ALLOCATE, "cudaMallocAsync|cuMemAlloc_v2|cudaMallocManaged" },
+    { LULL_EVENT_CALL, LULL_ROLE_FREE, "cudaFree|cudaFreeHost|cuMemFree_v2|hipHostFree|cudaHostUnregister" },
+    { LULL_EVENT_CALL, LULL_ROLE_SYNC_DEVICE, "cudaThreadSynchronize|cuCtxSynchronize_v2|hipDeviceSynchronize" },
+    { LULL_EVENT_CALL, LULL_ROLE_SEMAPHORE_WAIT, "cudaWaitExternalSemaphoresAsync_v2_v11020|cuStreamWaitValue32_v2" },
+    { LULL_EVENT_CALL, LULL_ROLE_MODULE_LOAD, "cudaGraphInstantiateWithFlags|cuModuleLoadDataEx|cudaLibraryLoadData" },
+    { LULL_EVENT_CALL, LULL_ROLE_NONE,
+      "cudaFreeAsync|cuMemFreeAsync_ptsz|cudaMemPrefetchAsync|cudaGraphAddMemcpyNode|cudaSignalExternalSemaphoresAsync|"
+      "cuKernelGetName|cublasSgemm" },
+    { LULL_EVENT_OS_CALL, LULL_ROLE_LOCK, "pthread_rwlock_wrlock|EnterCriticalSection" },
+    { LULL_EVENT_OS_CALL, LULL_ROLE_WAIT, "futex|poll|WaitForSingleObjectEx" },
+    { LULL_EVENT_OS_CALL, LULL_ROLE_NONE, "ioctl|pthread_mutex_trylock" },
+    { LULL_EVENT_RANGE, LULL_ROLE_WAIT, "MPI_Allreduce" },
+    { LULL_EVENT_RANGE, LULL_ROLE_NONE, "MPI_Isend|read|cudaFree" },
+    { LULL_EVENT_KERNEL, LULL_ROLE_COLLECTIVE,
+      "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevComm*)|_Z34ncclReduceScatterRingLLKernel_sum_8ncclColl" },
+    { LULL_EVENT_KERNEL, LULL_ROLE_TRANSFER,
+      "ncclKernel_SendRecv_RING_SIMPLE_Sum_int8_t|ncclDevKernel_Broadcast_RING_LL|ncclDevKernel_Reduce_Sum_f32_RING_LL|"
+      "ncclDevKernel_Generic" },
+    { LULL_EVENT_KERNEL, LULL_ROLE_NONE, "my_allreduce_kernel" },
+    { LULL_EVENT_OVERHEAD, LULL_ROLE_MODULE_LOAD,
+      "Lazy Function Loading|Runtime Triggered Module Loading|Driver Compiler" },
+    { LULL_EVENT_OVERHEAD, LULL_ROLE_QUEUE_FULL, "Command Buffer Full" },
+    { LULL_EVENT_OVERHEAD, LULL_ROLE_PROFILER, "CUPTI Buffer flush|dlopen(libnvidia-ptxjitcompiler.so.1)" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_auto (GStrv) names = g_strsplit (cases[i].names, "|", -1);
+
+      for (char **name = names; *name != NULL; name++)
+        {
+          g_autofree char *storage = NULL;
+
+          g_test_message ("%s", *name);
+          g_assert_cmpint (lull_vocabulary_classify (cases[i].kind, *name, &storage).role, ==, cases[i].role);
+        }
+    }
+}
+
+static void
+assert_privacy (LullEventKind kind, LullPrivacy privacy, const char *list)
+{
+  g_auto (GStrv) names = g_strsplit (list, "\n", -1);
+
+  for (char **name = names; *name != NULL && **name != '\0'; name++)
+    {
+      g_autofree char *storage = NULL;
+
+      g_test_message ("%s", *name);
+      g_assert_cmpint (lull_vocabulary_classify (kind, *name, &storage).privacy, ==, privacy);
+    }
+}
+
+static void
+test_vendors_names (void)
+{
+  assert_privacy (
+      LULL_EVENT_KERNEL, LULL_PRIVACY_VENDOR,
+      "ampere_sgemm_128x64_tn\n"
+      "void at::native::<unnamed>::f<(int)4, at::g(c10::Half &)::[lambda() (instance 1)]::operator ()() "
+      "const::[lambda()]>(T2)\n"
+      "void "
+      "cutlass::Kernel<cutlass_80_simt_sgemm_64x64_8x5_nn_align1>(cutlass_80_simt_sgemm_64x64_8x5_nn_align1::Params)\n"
+      "ncclKernel_AllReduce_RING_LL_Sum_float(ncclDevComm*, unsigned long, ncclWork*)\n");
+  assert_privacy (LULL_EVENT_RANGE, LULL_PRIVACY_VENDOR,
+                  "aten::addmm\n"
+                  "autograd::engine::evaluate_function: NativeLayerNormBackward0\n"
+                  "ProfilerStep#12\n"
+                  "Optimizer.step#AdamW.step\n"
+                  "nccl:all_reduce\n"
+                  "MPI_Wait\n");
+  assert_privacy (LULL_EVENT_CALL, LULL_PRIVACY_VENDOR, "cuInit\nhipFree\nhsa_init\ncudnnAddTensor\nvkQueueSubmit");
+  assert_privacy (LULL_EVENT_OVERHEAD, LULL_PRIVACY_VENDOR, "CUDA profiling initialization\ndlopen(libcuda.so.1)");
+}
+
+static void
+test_users_names (void)
+{
+  assert_privacy (LULL_EVENT_KERNEL, LULL_PRIVACY_USER,
+                  "bluebird(float*)\n"
+                  "3d_bluebird\n"
+                  "ampere_sgemm_bluebird\n"
+                  "void thrust::for_each<bluebird::Functor>(int)\n"
+                  "void cub::DeviceReduceKernel<(anonymous namespace)::Bluebird>(int)\n"
+                  "void at::native::gpu_kernel<main::{lambda()#1}>(int)\n"
+                  "void thrust::for_each<main()::Bluebird>(int)\n"
+                  "void at::native::f<::Bluebird>(int)\n"
+                  "void <unnamed>::bluebird(int)\n"
+                  "cuda::bluebird(float*)\n"
+                  "cutlass::gemm::kernel::Bluebird(int)\n"
+                  "tensorflow::functor::BluebirdOp(int)\n"
+                  "_ZN6thrust8for_eachI8BluebirdEEvi\n"
+                  "蓝鸟\n");
+  assert_privacy (LULL_EVENT_RANGE, LULL_PRIVACY_USER,
+                  "aten::add /home/ada/bluebird.py\n"
+                  "bluebird::op\n"
+                  "BluebirdBackward0\n"
+                  "autograd::engine::evaluate_function: BluebirdBackward\n"
+                  "Optimizer.step#Bluebird.step\n"
+                  "nccl:bluebird\n"
+                  "MPI_Bluebird\n"
+                  "cudaBluebird\n");
+  assert_privacy (LULL_EVENT_CALL, LULL_PRIVACY_USER, "custom_bluebird\nglobal_bluebird\ncudaFree bluebird");
+  assert_privacy (LULL_EVENT_OVERHEAD, LULL_PRIVACY_USER, "dlopen(libbluebird.so)\ndlopen(libc-bluebird.so)");
+}
+
+static void
+assert_spelling (LullEventKind kind, const char *text, const char *expected)
+{
+  g_autofree char *storage = NULL;
+
+  g_assert_cmpstr (lull_vocabulary_classify (kind, text, &storage).text, ==, expected);
+}
+
+static void
+test_spelling (void)
+{
+  assert_spelling (LULL_EVENT_CALL, "cudaMemcpy_ptds_v7000", "cudaMemcpy_ptds");
+  assert_spelling (LULL_EVENT_CALL, "cuMemcpyHtoDAsync_v2_ptsz", "cuMemcpyHtoDAsync_ptsz");
+  assert_spelling (LULL_EVENT_CALL, "hsa_amd_vmem_map", "hsa_amd_vmem_map");
+  assert_spelling (LULL_EVENT_KERNEL, "_Z5scalePf.kd", "scale(float*)");
+  assert_spelling (LULL_EVENT_KERNEL, "scale_v2", "scale_v2");
+  assert_spelling (LULL_EVENT_KERNEL, "_Zebra", "_Zebra");
+}
+
+/* Each type holds the one before it twice. */
+static void
+test_name_that_doubles (void)
+{
+  g_autoptr (GString) symbol = g_string_new ("_Z1f1a1pIS_S_E");
+  g_autofree char *storage = NULL;
+
+  for (const char *digit = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit != '\0'; digit++)
+    g_string_append_printf (symbol, "S0_IS%c_S%c_E", *digit, *digit);
+
+  LullName name = lull_vocabulary_classify (LULL_EVENT_KERNEL, symbol->str, &storage);
+
+  g_assert_true (g_str_has_prefix (name.text, "f(a, p<a, a>"));
+  g_assert_cmpuint (strlen (name.text), <, 2 * LULL_MAX_NAME_BYTES);
+}
+
+static gpointer
+demangle_deep_name (gpointer data)
+{
+  for (guint depth = 100; depth < 100000; depth += depth / 2)
+    {
+      g_autofree char *pointers = g_strnfill (depth, 'P');
+      g_autofree char *symbol = g_strconcat ("_Z1f", pointers, "i", NULL);
+      g_autofree char *storage = NULL;
+      const char *text = lull_vocabulary_classify (LULL_EVENT_KERNEL, symbol, &storage).text;
+
+      g_assert_true (g_str_has_prefix (text, "f(int**") || g_str_equal (text, symbol));
+    }
+  return NULL;
+}
+
+static void
+test_deep_name (void)
+{
+  g_thread_join (g_thread_new ("worker", demangle_deep_name, NULL));
+}
+
+static void
+test_callback_ids (void)
+{
+  g_assert_cmpstr (lull_runtime_callback_name (13), ==, "cudaLaunch");
+  g_assert_cmpstr (lull_runtime_callback_name (430), ==, "cudaLaunchKernelExC");
+  g_assert_cmpstr (lull_driver_callback_name (17), ==, "cuCtxSynchronize");
+  g_assert_cmpstr (lull_driver_callback_name (652), ==, "cuLaunchKernelEx");
+  g_assert_null (lull_driver_callback_name (0));
+  g_assert_null (lull_driver_callback_name (G_MAXUINT64));
+}
+
+int
+main (int argc, char **argv)
+{
+  lull_test_init (&argc, &argv);
+  g_test_add_func ("/sqlite/vocabulary/roles", test_roles);
+  g_test_add_func ("/sqlite/vocabulary/vendors-names", test_vendors_names);
+  g_test_add_func ("/sqlite/vocabulary/users-names", test_users_names);
+  g_test_add_func ("/sqlite/vocabulary/spelling", test_spelling);
+  g_test_add_func ("/sqlite/vocabulary/name-that-doubles", test_name_that_doubles);
+  g_test_add_func ("/sqlite/vocabulary/deep-name", test_deep_name);
+  g_test_add_func ("/sqlite/vocabulary/callback-ids", test_callback_ids);
+  return g_test_run ();
+}
