@@ -9,6 +9,8 @@
 #define REST_HEIGHT 7
 #define ROW_PADDING 2
 
+#define FOLDED_RANGE_LANES 4
+
 /* Keeps the sum of all heights within an int. */
 #define MAX_TOTAL_HEIGHT (G_MAXINT / 4)
 
@@ -54,21 +56,23 @@ lull_layout_free (LullLayout *self)
   g_free (self);
 }
 
+/* Ranges nest as a rule. Elsewhere a second lane earns its room only if it is in frequent use. */
 static guint
 count_folded_lanes (const LullRow *row)
 {
-  if (row->kind == LULL_ROW_PROJECTION)
+  const LullTrack *track = row->track;
+
+  if (row->kind != LULL_ROW_TRACK || track->kind == LULL_TRACK_OVERHEAD || track->n_lanes == 1)
     return 1;
-  if (row->kind == LULL_ROW_TRACK && row->track->kind == LULL_TRACK_RANGES)
-    return 4;
-  return 2;
+  if (track->kind == LULL_TRACK_RANGES)
+    return track->n_lanes == FOLDED_RANGE_LANES + 1 ? track->n_lanes : FOLDED_RANGE_LANES;
+  return track->lanes[1].n_events > track->lanes[0].n_events / 20 ? 2 : 1;
 }
 
 gboolean
 lull_row_can_fold (const LullRow *row)
 {
-  /* A strip that sums up one lane saves next to nothing. Projections have no such strip. */
-  return lull_row_is_group (row) || row->n_lanes > count_folded_lanes (row) + (row->kind != LULL_ROW_PROJECTION);
+  return row->children != NULL || (!lull_row_is_counter (row) && row->n_lanes > count_folded_lanes (row));
 }
 
 static int
@@ -102,10 +106,10 @@ apply_state (const Pass *pass, LullRow *row, gboolean is_within_match)
   row->is_folded =
       row->choices.fold == LULL_FOLD_DEFAULT ? row->is_usually_folded : row->choices.fold == LULL_FOLD_CLOSED;
   pass->layout->n_hidden += row->choices.is_hidden;
-  if (!lull_row_is_group (row))
+  if (row->children == NULL)
     return;
 
-  if (row->is_revealed || !is_match)
+  if (lull_row_is_group (row) && (row->is_revealed || !is_match))
     row->is_folded = FALSE;
   for (guint i = 0; i < row->children->len; i++)
     {
@@ -176,7 +180,7 @@ place_children (LullLayout *self, const LullRow *group, gboolean as_pinned)
           || (!row->passes_filter && !as_pinned))
         continue;
       add_slot (self, row, as_pinned);
-      if (lull_row_is_group (row) && !row->is_folded)
+      if (row->children != NULL && !row->is_folded)
         place_children (self, row, as_pinned);
     }
 }
@@ -188,7 +192,7 @@ place_if_pinned (LullRow *row, gpointer self)
     return;
 
   add_slot (self, row, TRUE);
-  if (lull_row_is_group (row) && !row->is_folded && !row->is_raised)
+  if (row->children != NULL && !row->is_folded && !row->is_raised)
     place_children (self, row, TRUE);
 }
 
@@ -244,7 +248,7 @@ find_row (LullRow *row, const char *key)
 {
   LullRow *found = g_str_equal (row->key, key) ? row : NULL;
 
-  for (guint i = 0; found == NULL && lull_row_is_group (row) && i < row->children->len; i++)
+  for (guint i = 0; found == NULL && row->children != NULL && i < row->children->len; i++)
     found = find_row (g_ptr_array_index (row->children, i), key);
   return found;
 }

@@ -60,7 +60,7 @@ void lull_layout_reveal (LullLayout *self, LullEventRef event);
 /* Clears `is_revealed` and `is_raised` everywhere. */
 void lull_layout_forget_reveals (LullLayout *self);
 
-/* Whether it is a group, or has more lanes than a folded track shows. */
+/* Whether it has rows below it, or more lanes than a folded track shows. */
 gboolean lull_row_can_fold (const LullRow *row);
 
 /* Puts @row where its sibling @target is. */

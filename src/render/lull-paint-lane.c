@@ -49,14 +49,18 @@ color_column (const Lane *self, const LullSummary *sample, double fade)
 {
   const LullPainter *painter = self->painter;
   const LullStyle *style = lull_styles_get (self->styles, sample->name, sample->kind);
-  LullColor color = sample->count > MAX_DISTINCT ? style->crowd_color : style->color;
+  gboolean is_crowd = sample->count > MAX_DISTINCT;
+  LullColor color = lull_painter_fade (painter, is_crowd ? style->crowd_color : style->color, fade);
+  LullColor pale;
 
-  /* The tints of ranges are made for wide areas. */
-  if (sample->kind == LULL_EVENT_RANGE || sample->kind == LULL_EVENT_RESIDENCY)
-    color = lull_color_mix (color, painter->palette->dim_text, 0.25);
-  color = lull_painter_fade (painter, color, fade);
-  return (LullChartColumn){ .solid = color,
-                            .pale = lull_painter_fade (painter, color, sample->count > MAX_DISTINCT ? 0.72 : 0.5) };
+  /* Waiting is as light as its stripes are on the whole, and the tints of ranges have little left to lose. */
+  if (style->is_waiting)
+    color = lull_painter_fade (painter, color, 0.5);
+  if (style->is_waiting || sample->kind == LULL_EVENT_RANGE || sample->kind == LULL_EVENT_RESIDENCY)
+    pale = lull_painter_fade (painter, color, is_crowd ? 0.6 : 0.15);
+  else
+    pale = lull_painter_fade (painter, color, is_crowd ? 0.75 : 0.5);
+  return (LullChartColumn){ .solid = color, .pale = pale };
 }
 
 static void
@@ -97,7 +101,7 @@ paint_columns (const Lane *self)
       const LullSummary *sample = &painter->samples[x];
 
       painter->columns[x].level = 0;
-      if (sample->count == 0 || sample->peak >= self->min_bar_ns)
+      if (sample->count == 0 || (sample->count == 1 && sample->peak >= self->min_bar_ns))
         continue;
 
       if (colored == NULL || colored->name != sample->name || colored->kind != sample->kind

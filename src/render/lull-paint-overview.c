@@ -46,7 +46,7 @@ paint_gpus (LullPainter *self, const LullAxis *axis, LullRect rect)
       int top = rect.top + row * pitch;
 
       lull_paint_summary (self, axis, (const LullLane *const *) lanes->pdata, lanes->len,
-                          lull_rect_from_to (rect, top, top + pitch - 1), 0.15);
+                          lull_rect_from_to (rect, top, top + pitch - 1), 0.35);
     }
 }
 

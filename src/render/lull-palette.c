@@ -4,7 +4,7 @@
   .hit = 0xc88800, .note = 0x9141ac, .compute = 0x5b9be0, .communication = 0xb08be0, .copy = 0x4fbfa8,                 \
   .memset = 0x9ccfc4, .call = 0x93a9c9, .waiting = 0xb9bcc4, .running = 0x7fb98f, .counter = 0x5b9be0,                 \
   .work = { 0x6ea8e6, 0x8fc7ee, 0x8b9be8, 0x5fb4d4, 0xaab6f2, 0x4f94dc, 0x86d0dc, 0x9dbce4 },                          \
-  .ranges = { 0xd3dfc4, 0xe6dcc3, 0xcfdde6, 0xdfd5e8, 0xc6e0d6, 0xe6d5d8 },                                            \
+  .ranges = { 0xd3e4c1, 0xe8e2c0, 0xc5dcee, 0xdfd3ee, 0xc0e4d8, 0xd0d5f2 },                                            \
   .families = {                                                                                                        \
     [LULL_FAMILY_STREAMS] = 0xd9480f,  [LULL_FAMILY_SHARING] = 0xa233b5, [LULL_FAMILY_BLOCKING] = 0xc9184a,            \
     [LULL_FAMILY_HOST] = 0xb57500,     [LULL_FAMILY_SETUP] = 0x8a6a4f,   [LULL_FAMILY_UNKNOWN] = 0x6b6f7a,             \
@@ -15,7 +15,7 @@
   .hit = 0xf8e45c, .note = 0xdc8add, .compute = 0x4a8bd4, .communication = 0x9673cf, .copy = 0x2fa08a,                 \
   .memset = 0x4d8077, .call = 0x5a7194, .waiting = 0x62656e, .running = 0x4c8a5e, .counter = 0x4a8bd4,                 \
   .work = { 0x5b9be0, 0x7ab8e4, 0x7f8fe0, 0x4aa5c7, 0x9aa7e8, 0x4a8fd8, 0x6cbfcc, 0x86a8d6 },                          \
-  .ranges = { 0x47533c, 0x574e38, 0x3c4e5a, 0x4f435c, 0x37544a, 0x594347 },                                            \
+  .ranges = { 0x44563a, 0x555136, 0x36506a, 0x514168, 0x31574d, 0x414873 },                                            \
   .families = {                                                                                                        \
     [LULL_FAMILY_STREAMS] = 0xff8a4c,  [LULL_FAMILY_SHARING] = 0xdf8bee, [LULL_FAMILY_BLOCKING] = 0xff7090,            \
     [LULL_FAMILY_HOST] = 0xf0bf3c,     [LULL_FAMILY_SETUP] = 0xc4a283,   [LULL_FAMILY_UNKNOWN] = 0xa3a7b2,             \
@@ -60,11 +60,16 @@ lull_event_is_waiting (LullEventKind kind, LullRole role)
     }
 }
 
-/* g_str_hash() alone leaves names that differ in one letter in neighbouring slots. */
+/* Digits are left out, so that "step 1" and "step 2" look alike. */
 static guint
 pick (const char *text, guint n_choices)
 {
-  return ((g_str_hash (text) * 2654435761U) >> 16) % n_choices;
+  guint32 hash = 0;
+
+  for (; *text != '\0'; text++)
+    if (!g_ascii_isdigit (*text))
+      hash = (hash + (guchar) *text) * 2654435761U;
+  return (hash >> 16) % n_choices;
 }
 
 static LullColor

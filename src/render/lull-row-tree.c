@@ -9,8 +9,9 @@
 #define MAX_OPEN_COUNTERS 2
 #define MAX_PROJECTED_LANES 8
 
-/* Streams with less of their GPU's work go without a row of ranges. */
-#define MIN_PROJECTED_SHARE 0.05
+/* Shares of a GPU's work. A minor stream is folded away among many; a main one shows its ranges from the start. */
+#define MINOR_STREAM_SHARE 0.01
+#define MAIN_STREAM_SHARE 0.3
 
 typedef struct
 {
@@ -21,6 +22,12 @@ typedef struct
   guint *range_lanes; /* how deeply the ranges of a process's launching threads nest */
 } Inventory;
 
+static GPtrArray *
+new_children (void)
+{
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) lull_row_free);
+}
+
 /* Takes @key. */
 static LullRow *
 add_row (LullRow *parent, LullRowKind kind, char *key)
@@ -28,8 +35,7 @@ add_row (LullRow *parent, LullRowKind kind, char *key)
   LullRow *row = g_new0 (LullRow, 1);
 
   *row = (LullRow){ .kind = kind, .key = key, .parent = parent, .slot = -1 };
-  if (kind < LULL_ROW_TRACK)
-    row->children = g_ptr_array_new_with_free_func ((GDestroyNotify) lull_row_free);
+  if (lull_row_is_group (row)) row->children = new_children ();
   if (parent != NULL)
     {
       row->depth = parent->kind == LULL_ROW_ROOT ? 0 : parent->depth + 1;
@@ -117,10 +123,22 @@ typedef struct
 {
   gconstpointer item;
   gint64 weight;
-} Ranked;
+ int class; } Ranked;
+
+/* Items of one class keep the capture's order, so that near equals do not look shuffled. */
+static int
+compare_classes (gconstpointer a, gconstpointer b)
+{
+  const Ranked *first = a;
+  const Ranked *second = b;
+
+  if (first->class != second->class)
+    return first->class - second->class;
+  return (first->item > second->item) - (first->item < second->item);
+}
 
 static int
-compare_ranked (gconstpointer a, gconstpointer b)
+compare_weights (gconstpointer a, gconstpointer b)
 {
   gint64 first = ((const Ranked *) a)->weight;
   gint64 second = ((const Ranked *) b)->weight;
@@ -160,10 +178,12 @@ add_projection (const Inventory *inventory, LullRow *stream_row)
   guint n_lanes = stream->process != NULL ? inventory->range_lanes[stream->process->index] : 0;
   LullRow *row;
 
-  if (n_lanes == 0 || stream_row->share < MIN_PROJECTED_SHARE || stream_row->parent->kind != LULL_ROW_GPU)
+  if (n_lanes == 0)
     return;
 
-  row = add_row (stream_row->parent, LULL_ROW_PROJECTION, g_strconcat (stream_row->key, "/ranges", NULL));
+  stream_row->children = new_children ();
+  stream_row->is_usually_folded = stream_row->share < MAIN_STREAM_SHARE || stream->n_lanes > 2;
+  row = add_row (stream_row, LULL_ROW_PROJECTION, g_strconcat (stream_row->key, "/ranges", NULL));
   row->track = stream;
   row->n_lanes = MIN (n_lanes, MAX_PROJECTED_LANES);
   row->is_usually_folded = TRUE;
@@ -185,7 +205,18 @@ rank_streams (const GPtrArray *tracks, gint64 *total_ns)
       *total_ns += MIN (stream.weight, G_MAXINT64 - *total_ns);
       g_array_append_val (streams, stream);
     }
-  g_array_sort (streams, compare_ranked);
+  g_array_sort (streams, compare_weights);
+
+  /* A new class begins where a stream has less than half the work of the last one's first. */
+  for (guint i = 0, first = 0; i < streams->len; i++)
+    {
+      Ranked *stream = &g_array_index (streams, Ranked, i);
+
+      if (stream->weight < g_array_index (streams, Ranked, first).weight / 2)
+        first = i;
+      stream->class = (int) first;
+    }
+  g_array_sort (streams, compare_classes);
   return streams;
 }
 
@@ -204,12 +235,14 @@ add_streams (const Inventory *inventory, LullRow *gpu_row, GPtrArray *tracks)
       const LullTrack *track = stream->item;
       g_autofree char *id = g_strdup_printf ("%p %" G_GINT64_FORMAT, (gpointer) track->process, track->stream);
       gpointer recorded = g_hash_table_lookup (projections, id);
+      double share = total_ns > 0 ? (double) stream->weight / (double) total_ns : 0;
+      gboolean is_surplus = i >= MAX_OPEN_STREAMS || (i >= MAX_OPEN_STREAMS / 2 && share < MINOR_STREAM_SHARE);
       LullRow *row;
 
-      if (i == MAX_OPEN_STREAMS && streams->len > MAX_OPEN_STREAMS + 1)
+      if (is_surplus && parent == gpu_row && i + 2 < streams->len)
         parent = add_folded_group (gpu_row, LULL_ROW_MORE_STREAMS, gpu_row->key);
       row = add_track (inventory->capture, parent, gpu_row->key, track);
-      row->share = total_ns > 0 ? (double) stream->weight / (double) total_ns : 0;
+      row->share = share;
 
       if (recorded != NULL && g_hash_table_add (placed, recorded))
         add_track (inventory->capture, parent, gpu_row->key, recorded);
@@ -280,6 +313,21 @@ add_thread (const LullCapture *capture, LullRow *parent, const char *process_key
       add_track (capture, row, row->key, &thread->tracks[i]);
 }
 
+enum
+{
+  THREAD_OPEN,
+  THREAD_FOLDED,
+  THREAD_QUIET,
+};
+
+static int
+classify_thread (guint rank, gint64 weight, gint64 heaviest)
+{
+  if (heaviest > 0 && weight == 0)
+    return THREAD_QUIET;
+  return rank >= MAX_OPEN_THREADS || (rank > 2 && weight < heaviest / 200) ? THREAD_FOLDED : THREAD_OPEN;
+}
+
 static GArray *
 rank_threads (const GPtrArray *threads)
 {
@@ -291,25 +339,28 @@ rank_threads (const GPtrArray *threads)
 
       g_array_append_val (ranked, thread);
     }
-  g_array_sort (ranked, compare_ranked);
+  g_array_sort (ranked, compare_weights);
+
+  for (guint i = 0; i < ranked->len; i++)
+    {
+      Ranked *thread = &g_array_index (ranked, Ranked, i);
+
+      thread->class = classify_thread (i, thread->weight, g_array_index (ranked, Ranked, 0).weight);
+    }
+  g_array_sort (ranked, compare_classes);
   return ranked;
 }
 
 static void
 add_threads (const LullCapture *capture, LullRow *parent, const char *process_key, const GArray *threads)
 {
-  LullRow *quiet = NULL;
-
   for (guint i = 0; i < threads->len; i++)
     {
       const Ranked *thread = &g_array_index (threads, Ranked, i);
-      gint64 heaviest = g_array_index (threads, Ranked, 0).weight;
-      gboolean is_minor = thread->weight == 0 || (i > 2 && thread->weight < heaviest / 200);
 
-      if (quiet == NULL && thread->weight == 0 && heaviest > 0 && i + 1 < threads->len)
-        quiet = add_folded_group (parent, LULL_ROW_QUIET_THREADS, process_key);
-      add_thread (capture, quiet != NULL ? quiet : parent, process_key, thread->item,
-                  i >= MAX_OPEN_THREADS || (is_minor && heaviest > 0));
+      if (thread->class == THREAD_QUIET && parent->kind != LULL_ROW_QUIET_THREADS && i + 1 < threads->len)
+        parent = add_folded_group (parent, LULL_ROW_QUIET_THREADS, process_key);
+      add_thread (capture, parent, process_key, thread->item, thread->class != THREAD_OPEN);
     }
 }
 

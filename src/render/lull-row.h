@@ -25,7 +25,7 @@ struct _LullRow
   LullRowKind kind;
   char *key; /* the same for the same thing in every reading of a capture */
   LullRow *parent;
-  GPtrArray *children; /* NULL unless it is a group */
+  GPtrArray *children; /* NULL unless it is a group, or a stream with its projection */
   guint depth;         /* 0 at the top */
   int usual_rank;
   gboolean is_usually_folded;
@@ -74,7 +74,7 @@ const GPtrArray *lull_row_get_summary (LullRow *self);
 static inline gboolean
 lull_row_is_group (const LullRow *self)
 {
-  return self->children != NULL;
+  return self->kind < LULL_ROW_TRACK;
 }
 
 static inline gboolean

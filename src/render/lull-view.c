@@ -56,12 +56,12 @@ place_from (const LullView *self, guint first, guint end, GArray *placements)
 static void
 add_sticky_heading (const LullView *self, guint first, GArray *placements)
 {
-  const LullRow *row = lull_layout_get_slot (self->layout, first)->row;
-  const LullRow *group = lull_row_is_group (row) ? row : row->parent;
+  const LullRow *group = lull_layout_get_slot (self->layout, first)->row;
   LullRect region = lull_view_get_regions (self).scrolled;
   LullPlacement heading;
   int bottom;
 
+  while (!lull_row_is_group (group)) group = group->parent;
   if (group->slot < (int) self->layout->n_pinned || group->is_folded || self->scroll == 0)
     return;
 

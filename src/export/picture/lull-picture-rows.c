@@ -77,7 +77,7 @@ omit_light_rows (const Choice *choice, LullRow *row)
 {
   gboolean is_kept = lull_row_is_group (row) ? row->is_revealed : weigh (choice, row) <= choice->lightest;
 
-  for (guint i = 0; lull_row_is_group (row) && i < row->children->len; i++)
+  for (guint i = 0; row->children != NULL && i < row->children->len; i++)
     is_kept |= omit_light_rows (choice, g_ptr_array_index (row->children, i));
   if (row->kind == LULL_ROW_QUIET_THREADS && !row->is_revealed)
     is_kept = FALSE;

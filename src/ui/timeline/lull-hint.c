@@ -217,8 +217,9 @@ lull_inquiry_new (const LullView *view, const LullHit *hit)
     .track = is_long_call || is_gap (hit) ? hit->track->id : LULL_NO_TRACK,
     .time_ns = CLAMP (hit->time_ns, hit->span.start_ns, MAX (hit->span.start_ns, hit->span.end_ns - 1)),
     .is_listed = hit->wait != NULL,
-    .wait = hit->wait != NULL ? *hit->wait : (LullWait){ 0 },
   };
+  if (self->is_listed)
+    self->wait = *hit->wait;
   return self;
 }
 
