@@ -4,8 +4,11 @@
 #include "render/lull-readings.h"
 
 /* A summary of many lanes gets wider columns, so that its cost stays the same. */
-#define MAX_SUMMARY_SAMPLES 24000
-#define MIN_SUMMARY_COLUMNS 8
+#define MAX_SAMPLES 24000
+#define MIN_SAMPLES 8
+
+#define CROWDED 8 /* events in a column */
+#define MAX_COUNTED_LANES 16
 
 static double
 find_fade (const LullPainter *self)
@@ -13,28 +16,31 @@ find_fade (const LullPainter *self)
   return self->view->search != NULL || self->has_focus ? LULL_FOCUS_FADE : 0;
 }
 
-static void
-sample (LullPainter *self, const LullLane *const *lanes, guint n_lanes, LullSpan span, int n_columns)
+/* Where a column would hold many events, one sample serves several, which saves time and calms the outline. */
+int
+lull_painter_sample (LullPainter *self, const LullAxis *axis, const LullLane *const *lanes, guint n_lanes)
 {
-  memset (self->samples, 0, n_columns * sizeof *self->samples);
+  gint64 n_samples = MIN (MAX (MAX_SAMPLES / MAX (n_lanes, 1), MIN_SAMPLES), axis->width);
+  guint64 n_events = 0;
+
+  for (guint i = 0; i < MIN (n_lanes, MAX_COUNTED_LANES); i++)
+    n_events +=
+        lull_lane_find_start (lanes[i], axis->span.end_ns) - lull_lane_find_start (lanes[i], axis->span.start_ns);
+  if (n_events > (guint64) CROWDED * axis->width)
+    n_samples = MIN (n_samples, MAX (1, axis->width / lull_painter_px (self, n_lanes > 2 ? 4 : 2)));
+  n_samples = MIN (n_samples, lull_span_length (axis->span));
+
+  memset (self->samples, 0, n_samples * sizeof *self->samples);
   for (guint i = 0; i < n_lanes; i++)
-    lull_lane_sample (lanes[i], span, self->samples, n_columns);
-}
-
-/* Zoomed in so far that a column is less than a nanosecond, one sample serves several. */
-static int
-count_samples (const LullAxis *axis, guint n_lanes)
-{
-  gint64 affordable = MAX (MAX_SUMMARY_SAMPLES / MAX (n_lanes, 1), MIN_SUMMARY_COLUMNS);
-
-  return (int) MIN (MIN (affordable, axis->width), lull_span_length (axis->span));
+    lull_lane_sample (lanes[i], axis->span, self->samples, (guint) n_samples);
+  return (int) n_samples;
 }
 
 void
 lull_paint_summary (LullPainter *self, const LullAxis *axis, const LullLane *const *lanes, guint n_lanes, LullRect rect,
                     double fade)
 {
-  int n_samples = count_samples (axis, n_lanes);
+  int n_samples = lull_painter_sample (self, axis, lanes, n_lanes);
   double capacity_ns = (double) lull_span_length (axis->span) / n_samples * n_lanes;
   int height = lull_rect_height (rect);
   int x = 0;
@@ -42,11 +48,10 @@ lull_paint_summary (LullPainter *self, const LullAxis *axis, const LullLane *con
   if (height <= 0)
     return;
 
-  sample (self, lanes, n_lanes, axis->span, n_samples);
   for (int i = 0; i < n_samples; i++)
     {
       const LullSummary *summary = &self->samples[i];
-      int end = n_samples == axis->width ? i + 1 : (int) ((gint64) (i + 1) * axis->width / n_samples);
+      int end = lull_sample_end (i, n_samples, axis->width);
       LullChartColumn column = { 0 };
 
       if (summary->count > 0)
@@ -67,7 +72,7 @@ void
 lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rect)
 {
   const LullLane *lane = track->lanes;
-  int n_samples = count_samples (&self->axis, 1);
+  int n_samples = lull_painter_sample (self, &self->axis, &lane, 1);
   double capacity_ns = (double) lull_span_length (self->axis.span) / n_samples;
   LullRect known = lull_axis_to_rect (&self->axis, track->span, rect, 1);
   LullColor running = lull_painter_fade (self, self->palette->running, find_fade (self));
@@ -76,7 +81,7 @@ lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rec
 
   rect = lull_rect_inset (rect, 0, lull_rect_height (rect) / 4);
   height = lull_rect_height (rect);
-  sample (self, &lane, 1, self->axis.span, n_samples);
+
   for (int x = 0; x < self->axis.width; x++)
     {
       double share = 1 - (double) self->samples[(gint64) x * n_samples / self->axis.width].total / capacity_ns;
@@ -149,7 +154,7 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
 {
   const LullLane *lane = track->lanes;
   gint64 highest = find_highest (self, track, is_queue);
-  int n_samples = count_samples (&self->axis, 1);
+  int n_samples = lull_painter_sample (self, &self->axis, &lane, 1);
   int height = lull_rect_height (rect);
   int end = MIN (lull_axis_to_x (&self->axis, track->span.end_ns) + 1 - rect.left, self->axis.width);
   LullColor color = lull_painter_fade (self, is_queue ? self->palette->call : self->palette->counter, find_fade (self));
@@ -159,7 +164,6 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
   if (highest <= 0)
     return;
 
-  sample (self, &lane, 1, self->axis.span, n_samples);
   memset (self->columns, 0, self->axis.width * sizeof *self->columns);
   for (int x = 0; x < end; x++)
     {

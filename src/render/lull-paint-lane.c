@@ -84,36 +84,48 @@ mark_hits (const Lane *self)
     }
 }
 
+static gboolean
+looks_alike (const LullSummary *a, const LullSummary *b)
+{
+  return a->name == b->name && a->kind == b->kind && (a->count > MAX_DISTINCT) == (b->count > MAX_DISTINCT);
+}
+
 static void
 paint_columns (const Lane *self)
 {
   LullPainter *painter = self->painter;
   const LullAxis *axis = &painter->axis;
   int height = lull_rect_height (self->rect);
+  int n_samples = lull_painter_sample (painter, axis, &self->lane, 1);
+  double capacity_ns = (double) lull_span_length (axis->span) / n_samples;
   const LullSummary *colored = NULL;
   LullChartColumn column = { 0 };
 
-  memset (painter->samples, 0, axis->width * sizeof *painter->samples);
-  lull_lane_sample (self->lane, axis->span, painter->samples, axis->width);
-
-  for (int x = 0; x < axis->width; x++)
+  for (int i = 0, x = 0; i < n_samples; i++)
     {
-      const LullSummary *sample = &painter->samples[x];
+      const LullSummary *sample = &painter->samples[i];
+      gboolean is_bare = sample->count == 0 || (sample->count == 1 && sample->peak >= self->min_bar_ns);
 
-      painter->columns[x].level = 0;
-      if (sample->count == 0 || (sample->count == 1 && sample->peak >= self->min_bar_ns))
-        continue;
-
-      if (colored == NULL || colored->name != sample->name || colored->kind != sample->kind
-          || (colored->count > MAX_DISTINCT) != (sample->count > MAX_DISTINCT) || painter->view->search != NULL)
+      if (!is_bare && (colored == NULL || !looks_alike (colored, sample) || painter->view->search != NULL))
         {
           column = color_column (self, sample, find_fade (self, sample->name, sample->kind, sample->peak));
           colored = sample;
         }
-      column.level = sample->peak == 0 && sample->count <= MAX_DISTINCT
-                         ? height
-                         : lull_painter_level (painter, (double) sample->total * axis->px_per_ns, height);
-      painter->columns[x] = column;
+
+      if (is_bare)
+        column.level = 0;
+      else if (sample->peak == 0 && sample->count <= MAX_DISTINCT)
+        column.level = height;
+      else
+        column.level = lull_painter_level (painter, (double) sample->total / capacity_ns, height);
+
+      /* Zoomed in to less than a nanosecond a column, an instant is still one line. */
+      for (int end = lull_sample_end (i, n_samples, axis->width); x < end; x++)
+        {
+          painter->columns[x] = column;
+          if (axis->px_per_ns > 1)
+            column.level = 0;
+        }
     }
 
   if (painter->view->search != NULL && !self->is_derived && self->end - self->first <= MAX_SEARCHED)

@@ -83,6 +83,16 @@ gboolean lull_paint_event_label (LullPainter *self, const LullStyle *style, gint
                                  LullColor color);
 
 /* lull-paint-chart.c */
+
+/* Fills `samples` with the sum of the lanes. Returns their number, which can be less than the axis has columns. */
+int lull_painter_sample (LullPainter *self, const LullAxis *axis, const LullLane *const *lanes, guint n_lanes);
+
+/* The column after the last that a sample serves. */
+static inline int
+lull_sample_end (int index, int n_samples, int n_columns)
+{
+  return n_samples == n_columns ? index + 1 : (int) ((gint64) (index + 1) * n_columns / n_samples);
+}
 void lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gboolean is_queue);
 void lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rect);
 

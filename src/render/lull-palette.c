@@ -1,9 +1,9 @@
 #include "render/lull-palette.h"
 
 #define LIGHT_DATA                                                                                                     \
-  .hit = 0xc88800, .note = 0x9141ac, .compute = 0x5b9be0, .communication = 0xb08be0, .copy = 0x4fbfa8,                 \
+  .hit = 0xc88800, .note = 0x9141ac, .compute = 0x6ea8e6, .communication = 0xb08be0, .copy = 0x4fbfa8,                 \
   .memset = 0x9ccfc4, .call = 0x93a9c9, .waiting = 0xb9bcc4, .running = 0x7fb98f, .counter = 0x5b9be0,                 \
-  .work = { 0x6ea8e6, 0x8fc7ee, 0x8b9be8, 0x5fb4d4, 0xaab6f2, 0x4f94dc, 0x86d0dc, 0x9dbce4 },                          \
+  .work = { 0x6ea8e6, 0x92c9f2, 0x93a2ec, 0x69b6e6, 0xadb8f4, 0x5c9ce2, 0xaacdf5, 0x8fb0de },                          \
   .ranges = { 0xd3e4c1, 0xe8e2c0, 0xc5dcee, 0xdfd3ee, 0xc0e4d8, 0xd0d5f2 },                                            \
   .families = {                                                                                                        \
     [LULL_FAMILY_STREAMS] = 0xd9480f,  [LULL_FAMILY_SHARING] = 0xa233b5, [LULL_FAMILY_BLOCKING] = 0xc9184a,            \
@@ -12,9 +12,9 @@
   }
 
 #define DARK_DATA                                                                                                      \
-  .hit = 0xf8e45c, .note = 0xdc8add, .compute = 0x4a8bd4, .communication = 0x9673cf, .copy = 0x2fa08a,                 \
+  .hit = 0xf8e45c, .note = 0xdc8add, .compute = 0x4580c4, .communication = 0x8159c0, .copy = 0x1f8571,                 \
   .memset = 0x4d8077, .call = 0x5a7194, .waiting = 0x62656e, .running = 0x4c8a5e, .counter = 0x4a8bd4,                 \
-  .work = { 0x5b9be0, 0x7ab8e4, 0x7f8fe0, 0x4aa5c7, 0x9aa7e8, 0x4a8fd8, 0x6cbfcc, 0x86a8d6 },                          \
+  .work = { 0x3a72b0, 0x2d7099, 0x5563b3, 0x2a6390, 0x6464a8, 0x2f62ad, 0x46709e, 0x47598f },                          \
   .ranges = { 0x44563a, 0x555136, 0x36506a, 0x514168, 0x31574d, 0x414873 },                                            \
   .families = {                                                                                                        \
     [LULL_FAMILY_STREAMS] = 0xff8a4c,  [LULL_FAMILY_SHARING] = 0xdf8bee, [LULL_FAMILY_BLOCKING] = 0xff7090,            \

@@ -35,7 +35,8 @@ add_row (LullRow *parent, LullRowKind kind, char *key)
   LullRow *row = g_new0 (LullRow, 1);
 
   *row = (LullRow){ .kind = kind, .key = key, .parent = parent, .slot = -1 };
-  if (lull_row_is_group (row)) row->children = new_children ();
+  if (lull_row_is_group (row))
+    row->children = new_children ();
   if (parent != NULL)
     {
       row->depth = parent->kind == LULL_ROW_ROOT ? 0 : parent->depth + 1;
@@ -123,7 +124,8 @@ typedef struct
 {
   gconstpointer item;
   gint64 weight;
- int class; } Ranked;
+  int class;
+} Ranked;
 
 /* Items of one class keep the capture's order, so that near equals do not look shuffled. */
 static int

@@ -43,7 +43,8 @@ make_label (const LullRow *self, const LullCapture *capture, LullNamer *namer)
       return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u counter", "%u counters", n), n);
     case LULL_ROW_TRACK:
       /* A thread's state is recorded as its absences, and drawn as its presence. */
-return self->track->kind == LULL_TRACK_THREAD_STATE ? g_strdup (_ ("On CPU")) : lull_track_dup_label (capture, self->track, namer);
+      return self->track->kind == LULL_TRACK_THREAD_STATE ? g_strdup (_ ("On CPU"))
+                                                          : lull_track_dup_label (capture, self->track, namer);
     case LULL_ROW_PROJECTION:
       /* Translators: the row under a stream that shows from which ranges its work was launched. */
       return g_strdup (_ ("Launched in"));

@@ -61,7 +61,8 @@ add_sticky_heading (const LullView *self, guint first, GArray *placements)
   LullPlacement heading;
   int bottom;
 
-  while (!lull_row_is_group (group)) group = group->parent;
+  while (!lull_row_is_group (group))
+    group = group->parent;
   if (group->slot < (int) self->layout->n_pinned || group->is_folded || self->scroll == 0)
     return;
 

@@ -191,9 +191,8 @@ lull_caption_add_heading (LullCaption *self, LullSpan span)
   if (title != name)
     g_string_append_printf (facts, "%s" SEPARATOR, name);
   if (picture->capture->n_gpus > 0 && *picture->capture->gpus[0].facts.name != '\0')
-    g_string_append_printf (
-        facts, "%s" SEPARATOR,
-        lull_namer_apply_product (picture->namer, picture->capture->gpus[0].facts.name));
+    g_string_append_printf (facts, "%s" SEPARATOR,
+                            lull_namer_apply_product (picture->namer, picture->capture->gpus[0].facts.name));
   /* Translators: the stretch of time that a picture shows. */
   g_string_append_printf (facts, _ ("%s to %s"), lull_format_time (span.start_ns, resolution_ns).text,
                           lull_format_time (span.end_ns, resolution_ns).text);
