@@ -1,7 +1,6 @@
 /* What Lull needs of a crop beyond its events. */
 
 #include "export/crop/lull-crop-writer.h"
-#include "model/lull-labels.h"
 #include "model/lull-links.h"
 
 #define FACT_STRETCH_START "stretch-start-ns"
@@ -94,12 +93,15 @@ write_facts (LullCropWriter *self)
 
   for (const LullFact *fact = source->facts; fact < source->facts + source->n_facts; fact++)
     {
-      if (lull_namer_withholds (self->namer, fact->privacy) || g_strv_contains (own_keys, fact->key)
+      const char *value = lull_namer_apply_fact (self->namer, fact);
+
+      if (value == NULL || g_strv_contains (own_keys, fact->key)
           || (has_several_files (self->capture) && g_str_equal (fact->key, LULL_FACT_RANK)))
         continue;
       lull_crop_open_line (self);
       lull_crop_add_text (self, "key", fact->key);
-      add_name (self, (LullName){ fact->value, fact->privacy });
+      lull_crop_add_text (self, "name", value);
+      lull_crop_add_privacy (self, fact->privacy);
       lull_crop_close (self, '}');
     }
   lull_crop_close (self, ']');
@@ -123,7 +125,7 @@ write_gpu (LullCropWriter *self, const LullGpu *gpu)
 {
   lull_crop_open_line (self);
   lull_crop_add_integer (self, "gpu", self->gpu_ids[gpu->index]);
-  add_name (self, (LullName){ gpu->facts.name, LULL_PRIVACY_VENDOR });
+  lull_crop_add_text (self, "name", lull_namer_apply_product (self->namer, gpu->facts.name));
   lull_crop_add_known (self, "memory_bytes", gpu->facts.memory_bytes, 0);
   lull_crop_add_known (self, "multiprocessors", gpu->facts.multiprocessors, 0);
   lull_crop_add_known (self, "threads_per_multiprocessor", gpu->facts.threads_per_multiprocessor, 0);

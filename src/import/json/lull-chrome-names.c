@@ -328,7 +328,7 @@ lull_chrome_read_metadata (LullChromeTrace *self, const LullChromeRecord *record
                  name);
 }
 
-/* Reads the metadata event around the window's position. */
+/* Reads the metadata event around the window's position, and moves past it. */
 static void
 read_metadata_around (LullChromeTrace *self, LullJsonWindow *window)
 {
@@ -345,8 +345,10 @@ read_metadata_around (LullChromeTrace *self, LullJsonWindow *window)
     {
       LullJsonCursor cursor = { brace + 1, text.end };
       LullChromeRecord record;
+      gboolean is_record = lull_chrome_record_parse (&cursor, &record) == LULL_JSON_RECORD && !cursor.failed;
 
-      if (lull_chrome_record_parse (&cursor, &record) != LULL_JSON_RECORD || cursor.failed)
+      window->position = MAX (window->position, lull_json_window_offset_of (window, cursor.at));
+      if (!is_record)
         continue;
       if (record.phase == 'M')
         lull_chrome_read_metadata (self, &record);

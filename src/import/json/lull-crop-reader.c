@@ -5,6 +5,9 @@
 
 #include <glib/gi18n-lib.h>
 
+/* Units pass into every output, so they must be symbols and not text. */
+#define MAX_UNIT_BYTES 4
+
 static guint
 get_word (LullJsonValue object, const char *key, const LullCropWords *words)
 {
@@ -75,7 +78,8 @@ describe_counter (LullChromeTrace *self, LullNameId title, LullJsonValue track)
   g_autofree char *unit = lull_json_dup_text (lull_json_get (track, "unit"), NULL);
   double factor = g_ascii_strtod (scale, NULL);
 
-  lull_builder_set_counter (self->builder, title, factor > 0 && factor < G_MAXFLOAT ? factor : 1, unit);
+  lull_builder_set_counter (self->builder, title, factor > 0 && factor < G_MAXFLOAT ? factor : 1,
+                            strlen (unit) <= MAX_UNIT_BYTES ? unit : "");
 }
 
 static void

@@ -4,6 +4,9 @@
 #define FIRST_PIECE_BYTES ((gsize) 65536)
 #define OVERHANG_BYTES ((gsize) 65536)
 
+/* How often a piece may be scanned in vain, in search of records within its damage. */
+#define MAX_RESCANS 8
+
 gsize lull_json_piece_bytes = (gsize) 4 << 20;
 
 typedef enum
@@ -30,8 +33,9 @@ typedef struct
   GArray *records;
   gpointer scratch;
   guint64 n_unreadable;
-  Place first; /* where parsing began in earnest */
-  Place next;  /* where it stopped */
+  gint64 patience; /* bytes that may still be scanned in vain */
+  Place first;     /* where parsing began in earnest */
+  Place next;      /* where it stopped */
 } Piece;
 
 typedef struct
@@ -54,12 +58,12 @@ parse_at (const Piece *piece, LullJsonCursor *cursor, gpointer record)
   return verdict;
 }
 
-static gboolean
-is_record (const Piece *piece, const char *brace, const char *end)
+/* Where to look next, after a scan from @start came to nothing at @stop. A record may start in between. */
+static const char *
+resume (Piece *piece, const char *start, const char *stop)
 {
-  LullJsonCursor cursor = { brace, end };
-
-  return parse_at (piece, &cursor, piece->scratch) == LULL_JSON_RECORD && !cursor.failed;
+  piece->patience -= stop - start;
+  return piece->patience > 0 ? start + 1 : MAX (stop, start + 1);
 }
 
 /* Whether the brace follows "}," as an element does, and opens with a key. Broken records pass too. */
@@ -77,15 +81,18 @@ looks_like_element (const char *start, const char *brace, const char *end)
 
 /* Returns: (nullable): the first brace in the cursor's text that starts a record, or with @or_broken looks like it. */
 static const char *
-find_record (const Piece *piece, LullJsonCursor cursor, gboolean or_broken)
+find_record (Piece *piece, LullJsonCursor cursor, gboolean or_broken)
 {
   const char *brace = cursor.at;
 
   while ((brace = memchr (brace, '{', cursor.end - brace)) != NULL)
     {
-      if ((or_broken && looks_like_element (cursor.at, brace, cursor.end)) || is_record (piece, brace, cursor.end))
+      LullJsonCursor attempt = { brace, cursor.end };
+
+      if ((or_broken && looks_like_element (cursor.at, brace, cursor.end))
+          || (parse_at (piece, &attempt, piece->scratch) == LULL_JSON_RECORD && !attempt.failed))
         break;
-      brace++;
+      brace = resume (piece, brace, attempt.at);
     }
   return brace;
 }
@@ -119,9 +126,9 @@ place_at (const Piece *piece, PlaceKind kind, const char *at)
 
 /* Mends the damage that starts at the cursor, or steps over it. FALSE if it runs to the end of what is loaded. */
 static gboolean
-pass_damage (Piece *piece, LullJsonCursor *cursor)
+pass_damage (Piece *piece, LullJsonCursor *cursor, const char *failure)
 {
-  LullJsonCursor rest = { cursor->at + 1, cursor->end };
+  LullJsonCursor rest = { resume (piece, cursor->at, failure), cursor->end };
   const char *next = find_record (piece, rest, TRUE);
 
   if (*cursor->at == '{')
@@ -144,13 +151,19 @@ pass_damage (Piece *piece, LullJsonCursor *cursor)
 
 /* An array that lacks its bracket gives way to the keys or the brace of the object around it. */
 static gboolean
-is_past_unclosed_array (const Piece *piece, LullJsonCursor cursor)
+is_past_unclosed_array (Piece *piece, LullJsonCursor cursor)
 {
   LullJsonCursor member = cursor;
+  const char *next;
   LullJsonValue key;
 
   lull_json_next_key (&member, &key);
-  return !member.failed && lull_json_window_is_last (&piece->window) && find_record (piece, cursor, FALSE) == NULL;
+  if (member.failed || !lull_json_window_is_last (&piece->window) || piece->patience <= 0)
+    return FALSE;
+  next = find_record (piece, cursor, FALSE);
+  if (next != NULL)
+    piece->patience -= next - cursor.at;
+  return next == NULL;
 }
 
 /* FALSE if more must be loaded. */
@@ -190,7 +203,7 @@ parse_records (Piece *piece, LullJsonCursor cursor)
         }
       if (attempt.at == attempt.end && piece->can_grow)
         return FALSE;
-      if (!pass_damage (piece, &cursor))
+      if (!pass_damage (piece, &cursor, attempt.at))
         {
           piece->next = (Place){ is_last ? PLACE_CUT_OFF : PLACE_LOST, piece->limit };
           return TRUE;
@@ -227,6 +240,7 @@ parse_piece (Piece *piece, Place from)
       piece->window.position = from.offset;
       cursor = lull_json_window_load (&piece->window, piece->limit - from.offset + overhang);
       piece->can_grow = !lull_json_window_is_last (&piece->window) && overhang < LULL_JSON_MAX_VALUE_BYTES;
+      piece->patience = (cursor.end - cursor.at) * MAX_RESCANS;
       overhang *= 4;
     }
   while (!parse_loaded (piece, from, cursor));
