@@ -25,6 +25,7 @@ struct _LullOpening
   gint64 next_progress_us;
   gint64 next_partial_us;
   GHashTable *shown; /* LullInput to LullIndex */
+  guint64 n_events_shown;
   const LullInput *previewed;
   LullScratch *scratch;
   gboolean cache_has_grown;
@@ -126,6 +127,7 @@ publish_locked (LullOpening *self, gint64 began_us)
 {
   g_autoptr (GArray) sources = g_array_new (FALSE, FALSE, sizeof (LullSourceInfo));
   g_autoptr (LullCapture) partial = NULL;
+  guint64 n_events = 0;
   gint64 now_us;
 
   for (guint i = 0; i < self->steps->len; i++)
@@ -142,10 +144,17 @@ publish_locked (LullOpening *self, gint64 began_us)
       .n_sources = sources->len,
       .alignment = self->options->alignment,
   });
-  if (partial->n_tracks == 0)
+  for (guint i = 0; i < partial->n_tracks; i++)
+    n_events += partial->tracks[i].n_events;
+  if (n_events == 0)
     return;
 
-  self->options->on_partial (partial, self->options->data);
+  /* A preview stays until there is more to show. */
+  if (n_events > self->n_events_shown)
+    {
+      self->n_events_shown = n_events;
+      self->options->on_partial (partial, self->options->data);
+    }
   now_us = g_get_monotonic_time ();
   self->next_partial_us = now_us + MAX (PARTIAL_INTERVAL_US, PARTIAL_COST_SHARE * (now_us - began_us));
 }
