@@ -52,8 +52,29 @@ lull_mark_evident_duplicates (GPtrArray *inputs)
       const LullInput *export = lull_input_is (input, LULL_CONTENT_REPORT) ? find_export (exports, input) : NULL;
 
       if (export != NULL && export->modified >= input->modified)
-        input->is_duplicate = TRUE;
+        {
+          input->is_duplicate = TRUE;
+          input->stand_in = export;
+        }
     }
+}
+
+gboolean
+lull_unmark_needed_reports (GPtrArray *inputs)
+{
+  gboolean found = FALSE;
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      LullInput *input = inputs->pdata[i];
+
+      if (input->stand_in != NULL && input->stand_in->error != NULL)
+        {
+          input->is_duplicate = FALSE;
+          found = TRUE;
+        }
+    }
+  return found;
 }
 
 static void

@@ -8,6 +8,9 @@
  */
 void lull_mark_evident_duplicates (GPtrArray *inputs);
 
+/* Takes back the mark of each report whose export did not open. Returns whether there was one. */
+gboolean lull_unmark_needed_reports (GPtrArray *inputs);
+
 /* Marks each input whose source in @capture repeats another. Titles tell which is which. Returns whether any does. */
 gboolean lull_mark_repeated_sources (GPtrArray *inputs, const LullCapture *capture);
 

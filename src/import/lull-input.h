@@ -6,7 +6,9 @@
 #include "import/lull-scratch.h"
 #include "model/lull-cache.h"
 
-typedef struct
+typedef struct _LullInput LullInput;
+
+struct _LullInput
 {
   char *name;         /* its path as the user knows it, through folders and archives; printable */
   char *title;        /* the end of that */
@@ -14,7 +16,8 @@ typedef struct
   gboolean is_report; /* stays set after the conversion */
   gboolean is_cut;    /* a container that could be unpacked only in part */
   gboolean is_duplicate;
-  gint64 modified; /* in seconds since the epoch */
+  const LullInput *stand_in; /* of a report: the export beside it */
+  gint64 modified;           /* in seconds since the epoch */
 
   char *path;     /* where its plain bytes lie; NULL if nowhere */
   char *identity; /* changes with the content; NULL for what cannot come again, such as a pipe */
@@ -31,7 +34,7 @@ typedef struct
   LullIndex *index;
   gint64 offset_ns; /* of a log: from its index's times to the capture's */
   GError *error;    /* why it is left out */
-} LullInput;
+};
 
 LullInput *lull_input_new (const char *name);
 LullInput *lull_input_ref (LullInput *self);
@@ -59,6 +62,12 @@ static inline gboolean
 lull_input_is (const LullInput *self, LullContent content)
 {
   return self->error == NULL && !self->is_duplicate && self->content == content;
+}
+
+static inline gboolean
+lull_input_is_no_capture (const LullInput *self)
+{
+  return g_error_matches (self->error, LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LullInput, lull_input_unref)

@@ -79,7 +79,9 @@ lull_load (LullStep *step)
   LullInput *input = step->input;
   g_autofree char *key = input->identity != NULL ? lull_dup_derived_key ("index", input->identity) : NULL;
 
-  if (key == NULL || (input->index = open_cached (key)) == NULL)
+  if (input->index == NULL && key != NULL)
+    input->index = open_cached (key);
+  if (input->index == NULL)
     {
       g_autoptr (GMutexLocker) turn =
           input->size >= LARGE_FILE_BYTES ? g_mutex_locker_new (lull_opening_get_turn (step->opening)) : NULL;

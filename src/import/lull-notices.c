@@ -53,7 +53,7 @@ lull_notices_add_inputs (LullNotices *self, const GPtrArray *inputs)
         lull_notices_add (self, LULL_NOTICE_DAMAGED_FILE, input->title);
       else if (input->is_duplicate)
         lull_notices_add (self, LULL_NOTICE_DUPLICATE_FILE, input->title);
-      else if (g_error_matches (input->error, LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE))
+      else if (lull_input_is_no_capture (input))
         add_ignored (self, input->title);
       else if (input->error != NULL)
         lull_notices_add (self, LULL_NOTICE_FAILED_FILE, input->error->message);

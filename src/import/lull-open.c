@@ -19,8 +19,7 @@ check_named (const GPtrArray *inputs, gboolean is_strict, GError **error)
     {
       const LullInput *input = inputs->pdata[i];
 
-      if (input->is_named && input->error != NULL
-          && (is_strict || !g_error_matches (input->error, LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE)))
+      if (input->is_named && input->error != NULL && (is_strict || !lull_input_is_no_capture (input)))
         {
           g_propagate_error (error, g_error_copy (input->error));
           return FALSE;
@@ -35,7 +34,7 @@ rate_explanation (const LullInput *input)
 {
   if (input->error == NULL)
     return input->content == LULL_CONTENT_LOG ? 2 : 0;
-  if (!g_error_matches (input->error, LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE))
+  if (!lull_input_is_no_capture (input))
     return 5;
   if (input->content > LULL_CONTENT_SPECIAL && input->content != LULL_CONTENT_WEB_PAGE)
     return 4;
@@ -69,15 +68,15 @@ take_as_logs (GPtrArray *logs)
   for (guint i = 0; i < logs->len; i++)
     {
       LullInput *input = logs->pdata[i];
+      gboolean is_other = input->content == LULL_CONTENT_CAPTURE || input->content == LULL_CONTENT_REPORT;
 
-      if (input->path != NULL && input->content != LULL_CONTENT_CONTAINER && input->content != LULL_CONTENT_EMPTY
-          && input->is_named)
+      if (input->is_named && (is_other || (input->content == LULL_CONTENT_UNKNOWN && lull_input_is_no_capture (input))))
         {
           g_clear_error (&input->error);
           input->content = LULL_CONTENT_LOG;
           input->importer = NULL;
         }
-      else if (input->content == LULL_CONTENT_CAPTURE || input->content == LULL_CONTENT_REPORT)
+      else if (is_other)
         lull_input_set_content (input, LULL_CONTENT_UNKNOWN, "");
     }
 }
@@ -215,6 +214,17 @@ combine (GPtrArray *inputs, const LullOpenOptions *options, GCancellable *cancel
   return assemble (inputs, options, log_notices);
 }
 
+static gboolean
+load (LullOpening *opening, GPtrArray *inputs, GCancellable *cancellable, GError **error)
+{
+  lull_opening_run (opening, _ ("Converting with nsys"), inputs, LULL_CONTENT_REPORT, lull_report_convert);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !check_named (inputs, FALSE, error))
+    return FALSE;
+
+  lull_opening_run (opening, _ ("Reading"), inputs, LULL_CONTENT_CAPTURE, lull_load);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) && check_named (inputs, FALSE, error);
+}
+
 LullCapture *
 lull_open (const LullOpenOptions *options, GCancellable *cancellable, GError **error)
 {
@@ -227,14 +237,9 @@ lull_open (const LullOpenOptions *options, GCancellable *cancellable, GError **e
   if ((inputs = gather (opening, options, cancellable, error)) == NULL)
     return NULL;
 
-  lull_opening_run (opening, _ ("Converting with nsys"), inputs, LULL_CONTENT_REPORT, lull_report_convert);
-  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !check_named (inputs, FALSE, error))
+  if (!load (opening, inputs, cancellable, error)
+      || (lull_unmark_needed_reports (inputs) && !load (opening, inputs, cancellable, error)))
     return NULL;
-
-  lull_opening_run (opening, _ ("Reading"), inputs, LULL_CONTENT_CAPTURE, lull_load);
-  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !check_named (inputs, FALSE, error))
-    return NULL;
-
   return combine (inputs, options, cancellable, error);
 }
 

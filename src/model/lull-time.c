@@ -1,5 +1,7 @@
 #include "model/lull-time.h"
 
+#include "model/lull-names.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 #include <string.h>
@@ -235,7 +237,7 @@ read_time (const char *typed, gint64 *time_ns)
 gboolean
 lull_time_parse (const char *text, gint64 *time_ns, GError **error)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autofree char *valid = lull_clean_text (text);
 
   switch (read_time (valid, time_ns))
     {

@@ -56,6 +56,9 @@ test_exact_styles (void)
     "kern  :err   : [  123.456789] " FAULT,
     "[  123.456789 <    0.000008>] " FAULT,
     "[  123.456789][ T1234] " FAULT,
+    "> [\u00a0\u00a0"
+    "123.456789]\u00a0" FAULT,
+    "$ journalctl -k -o json\n{\"__REALTIME_TIMESTAMP\":\"1613544123456789\",\"MESSAGE\":\"" FAULT "\"}",
     "812:[  123.456789] " FAULT,
     "\033[32m[  123.456789] \033[0m\033[31m" FAULT "\033[0m",
     "\xef\xbb\xbf$ sudo dmesg\r\n[  123.456789] " FAULT " \r\n\r\n",
@@ -141,6 +144,14 @@ test_unknown_zone (void)
   /* No zone fits, so it is the local one. */
   placement = assert_placed ("Feb 17 06:47:00 orin kernel: " FAULT, &reference, 5 * MINUTE, LULL_SECOND);
   g_assert_true (placement.assumes_zone && placement.misses);
+
+  /* Recorded in a container */
+  reference.has_zone = TRUE;
+  reference.zone_s = 0;
+  g_assert_false (
+      assert_placed ("Feb 17 06:42:03 orin kernel: " FAULT, &reference, 3 * LULL_SECOND, LULL_SECOND).assumes_zone);
+  g_assert_true (
+      assert_placed ("Feb 17 14:42:03 orin kernel: " FAULT, &reference, 3 * LULL_SECOND, LULL_SECOND).assumes_zone);
 }
 
 static void
@@ -265,11 +276,13 @@ test_refusals (void)
   static const char *const cases[][2] = {
     { "missing", "does not exist" },
     { "untimed", "no kernel messages with time stamps" },
+    { "untimed.gz", "no kernel messages with time stamps" },
     { "trace", "no kernel messages with time stamps" },
   };
 
   write_trace ("trace", 3);
   write_text ("untimed", FAULT "\n");
+  pack ("untimed.gz", "raw", "gzip", NAMES ("untimed"));
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (GError) error = NULL;

@@ -94,6 +94,10 @@ test_beside_its_export (void)
   g_assert_cmpuint (count_mock_runs (), ==, 1);
   g_assert_cmpuint (capture->counts[LULL_EVENT_KERNEL], ==, n_kernels);
   g_assert_cmpuint (count_notices (capture, LULL_NOTICE_DUPLICATE_FILE, "a.sqlite"), ==, 1);
+
+  write_export ("run/a.sqlite", "serial");
+  cut_file ("run/a.sqlite", 200);
+  g_assert_cmpuint (count_kernels (NAMES ("run")), ==, n_kernels);
 }
 
 static void

@@ -7,7 +7,6 @@
 #define EPOCH_JULIAN_DAY 719163
 #define LEAP_YEAR_S 962409600 /* July 2000: any day of a log is valid in that year */
 
-#define ZONE_STEP_S 900
 #define MIN_ZONE_S (-12 * 3600)
 #define MAX_ZONE_S (14 * 3600)
 
@@ -100,49 +99,62 @@ lacks_zone (const LullStamp *stamp)
   return (stamp->flags & (LULL_STAMP_DATE | LULL_STAMP_ZONE)) == LULL_STAMP_DATE;
 }
 
+static gboolean
+has_fault_inside (const GArray *local_faults, LullSpan capture, gint32 zone_s)
+{
+  for (guint i = 0; i < local_faults->len; i++)
+    {
+      LullSpan fault = g_array_index (local_faults, LullSpan, i);
+
+      if (fault.start_ns - zone_s * LULL_SECOND <= capture.end_ns
+          && fault.end_ns - zone_s * LULL_SECOND >= capture.start_ns)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* Finds the one zone, if there is just one, that puts a GPU fault inside the capture. */
 static gint32
 infer_zone (const LullLog *log, const LullLogReference *reference, gint32 likely_s)
 {
-  gint64 near_s = find_start_s (reference);
+  static const gint32 minutes_east[] = { -600, -540, -480, -420, -360, -300, -240, -180, 0,   60,  120, 180, 210,
+                                         240,  300,  330,  360,  420,  480,  540,  570,  600, 660, 720, 780 };
+  g_autoptr (GArray) faults = g_array_new (FALSE, FALSE, sizeof (LullSpan));
   gint32 found_s = likely_s;
   guint n_found = 0;
-  gboolean fits[(MAX_ZONE_S - MIN_ZONE_S) / ZONE_STEP_S + 1] = { FALSE };
 
   for (guint i = 0; i < log->lines->len; i++)
     {
       const LullLogLine *line = &g_array_index (log->lines, LullLogLine, i);
-      gint64 local_ns;
 
-      if (line->message.role != LULL_ROLE_GPU_FAULT || !lacks_zone (&line->stamp))
-        continue;
-
-      local_ns = add (read_date (&line->stamp, near_s), -reference->clock.to_utc_ns);
-      for (gsize step = 0; step < G_N_ELEMENTS (fits); step++)
+      if (line->message.role == LULL_ROLE_GPU_FAULT && lacks_zone (&line->stamp))
         {
-          gint32 zone_s = MIN_ZONE_S + (gint32) step * ZONE_STEP_S;
-          gint64 time_ns = local_ns - zone_s * LULL_SECOND;
+          gint64 time_ns = add (read_date (&line->stamp, find_start_s (reference)), -reference->clock.to_utc_ns);
+          LullSpan fault = { time_ns, time_ns + line->stamp.resolution_ns };
 
-          if (fits[step] || time_ns > reference->span.end_ns
-              || time_ns + line->stamp.resolution_ns < reference->span.start_ns)
-            continue;
-          fits[step] = TRUE;
-          found_s = zone_s;
-          n_found++;
+          g_array_append_val (faults, fault);
         }
     }
-  return n_found == 1 ? found_s : likely_s;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (minutes_east); i++)
+    if (has_fault_inside (faults, reference->span, minutes_east[i] * 60))
+      {
+        found_s = minutes_east[i] * 60;
+        n_found++;
+      }
+  return n_found == 1 && !has_fault_inside (faults, reference->span, likely_s) ? found_s : likely_s;
 }
 
+/* A capture made in a container says UTC, whatever the zone of the host whose log this is. */
 static gint32
 choose_zone (const LullLog *log, const LullLogReference *reference)
 {
   g_autoptr (GTimeZone) local = g_time_zone_new_local ();
   int interval = g_time_zone_find_interval (local, G_TIME_TYPE_UNIVERSAL, find_start_s (reference));
 
-  if (reference->has_zone)
+  if (reference->has_zone && reference->zone_s != 0)
     return reference->zone_s;
-  return infer_zone (log, reference, g_time_zone_get_offset (local, interval));
+  return infer_zone (log, reference, reference->has_zone ? 0 : g_time_zone_get_offset (local, interval));
 }
 
 /* Which of a log's stamps to go by: LULL_STAMP_DATE, LULL_STAMP_BOOT, or 0 for none. The date comes first, because the
@@ -287,7 +299,7 @@ lull_log_place (const LullLog *log, const LullLogReference *reference)
   else if (placer.clock == LULL_STAMP_DATE && !(flags & LULL_STAMP_ZONE))
     {
       self.zone_s = placer.zone_s = choose_zone (log, reference);
-      self.assumes_zone = !reference->has_zone;
+      self.assumes_zone = !reference->has_zone || self.zone_s != reference->zone_s;
     }
 
   self.spans = place_lines (&placer, log);

@@ -2,13 +2,14 @@
 
 #include <glib/gi18n-lib.h>
 
+/* A compressed file that did not look like a log was not unpacked, and has no path. */
 static LullLog *
 read_log (LullInput *input)
 {
   g_autoptr (LullLog) log = NULL;
   g_autoptr (GBytes) bytes = NULL;
-  char *contents;
-  gsize size;
+  char *contents = NULL;
+  gsize size = 0;
 
   if (input->size > LULL_MAX_LOG_BYTES)
     {
@@ -18,7 +19,7 @@ read_log (LullInput *input)
           input->title, LULL_MAX_LOG_BYTES / 1000000);
       return NULL;
     }
-  if (!g_file_get_contents (input->path, &contents, &size, &input->error))
+  if (input->path != NULL && !g_file_get_contents (input->path, &contents, &size, &input->error))
     return NULL;
 
   bytes = g_bytes_new_take (contents, size);

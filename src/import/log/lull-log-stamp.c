@@ -6,8 +6,8 @@
 #define DAY (86400 * LULL_SECOND)
 #define EPOCH_JULIAN_DAY 719163
 
-/* What dmesg -r and -x put first, and the line numbers of grep -n. */
-#define LEAD "^\\s*(?:\\d+:(?=\\D|\\d{4}-))?(?:<\\d+>|[a-z]+\\s*:[a-z]+\\s*: )?"
+/* The marks of a quotation, the line numbers of grep -n, and what dmesg -r and -x put first. */
+#define LEAD "^[\\s>]*(?:\\d+:(?=\\D|\\d{4}-))?(?:<\\d+>|[a-z]+\\s*:[a-z]+\\s*: )?"
 #define SECONDS "\\d+[.,]\\d+"
 #define DELTA "(?:\\s*<\\s*-?" SECONDS "\\s*\\*?\\s*>)?"
 #define COUNTER "\\[\\s*(?<counter>" SECONDS ")" DELTA "\\s*\\](?:\\[\\s*[TC]\\d+\\])?"

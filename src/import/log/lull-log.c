@@ -9,6 +9,7 @@
 #define MAX_PROBED_BYTES 8192
 #define MAX_ENTRY_BYTES 65536
 #define MAX_ENTRY_BRACKETS 64
+#define NO_BREAK_SPACE "\xc2\xa0" /* in text copied from a forum */
 
 /* The drivers' own words, which name neither the user nor the program. Newer Xid lines name the process. */
 #define DRIVER_MESSAGE                                                                                                 \
@@ -34,6 +35,11 @@ decode (const char *data, gsize size)
       if (data[i] == '\033' && i + 1 < size && data[i + 1] == '[')
         for (i += 2; i < size && data[i] >= ' ' && data[i] < '@';)
           i++;
+      else if (i + 1 < size && memcmp (data + i, NO_BREAK_SPACE, 2) == 0)
+        {
+          g_string_append_c (text, ' ');
+          i++;
+        }
       else if (data[i] != '\0')
         g_string_append_c (text, data[i] == '\r' ? '\n' : data[i] == '\t' ? ' ' : data[i]);
     }
@@ -78,7 +84,7 @@ parse_line (LullLog *self, const char *line)
   else if (line[0] != ' ' && !g_str_has_prefix (line, "-- "))
     self->n_unstamped++;
 
-  return kind == LULL_LINE_KERNEL || (kind == LULL_LINE_FOREIGN && strstr (line, " systemd[") != NULL)
+  return kind == LULL_LINE_KERNEL || (kind == LULL_LINE_FOREIGN && strstr (line, "]: ") != NULL)
          || (kind == LULL_LINE_STAMPED && lull_log_is_gpu_fault (line));
 }
 
@@ -257,9 +263,12 @@ has_fields (const char *text)
 }
 
 static gboolean
-is_json (const char *text)
+has_json_entries (const char *text)
 {
-  return g_regex_match_simple ("^[\\s\\x1e]*(data: |\\[\\s*)?\\{|^\\s*\\[\\s*$", text, G_REGEX_RAW, 0);
+  g_autofree char *head = g_strndup (text, MAX_PROBED_BYTES);
+
+  return g_regex_match_simple ("[{,]\\s*\"__REALTIME_TIMESTAMP\"\\s*:|\\{\\s*\"dmesg\"\\s*:\\s*\\[", head, G_REGEX_RAW,
+                               0);
 }
 
 static LullLog *
@@ -291,12 +300,8 @@ lull_log_probe (const guint8 *head, gsize size)
     return FALSE;
 
   text = decode ((const char *) head, MIN (size, MAX_PROBED_BYTES));
-  if (is_json (text))
-    return g_regex_match_simple ("[{,]\\s*\"__REALTIME_TIMESTAMP\"\\s*:|^\\s*\\{\\s*\"dmesg\"\\s*:", text, G_REGEX_RAW,
-                                 0);
-
   log = log_new ();
-  return has_fields (text) || parse_lines (log, text);
+  return has_json_entries (text) || has_fields (text) || parse_lines (log, text);
 }
 
 LullLog *
@@ -307,7 +312,7 @@ lull_log_parse (GBytes *bytes)
   const char *data = g_bytes_get_data (bytes, &size);
   g_autofree char *text = decode (data, size);
 
-  if (is_json (text))
+  if (has_json_entries (text))
     parse_entries (self, text);
   else if (has_fields (text))
     parse_fields (self, text);

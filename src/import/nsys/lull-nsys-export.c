@@ -16,11 +16,12 @@
 static char *
 dup_command (const LullInput *report)
 {
-  g_autofree char *name = g_path_get_basename (report->name);
-  g_autofree char *quoted = g_shell_quote (name);
-  gboolean is_plain = g_regex_match_simple ("^\\w[\\w.+-]*$", name, 0, 0);
+  g_autoptr (GRegex) compression = g_regex_new ("(?<=rep)\\.\\w+$", 0, 0, NULL);
+  g_autofree char *packed = g_path_get_basename (report->name);
+  g_autofree char *name = g_regex_replace_literal (compression, packed, -1, 0, "", 0, NULL);
+  g_autofree char *quoted = g_regex_match_simple ("^[\\w.+-]+$", name, 0, 0) ? g_strdup (name) : g_shell_quote (name);
 
-  return g_strconcat ("nsys export --type sqlite ", is_plain ? name : quoted, NULL);
+  return g_strconcat ("nsys export --type sqlite ", name[0] == '-' ? "./" : "", quoted, NULL);
 }
 
 void
@@ -82,7 +83,7 @@ find_patience_s (const LullInput *report)
 static char *
 link_report (LullScratch *scratch, const LullInput *report)
 {
-  const char *name = g_str_has_suffix (report->name, ".qdrep") ? "report.qdrep" : "report.nsys-rep";
+  const char *name = strstr (report->title, ".qdrep") != NULL ? "report.qdrep" : "report.nsys-rep";
   g_autofree char *link = g_build_filename (lull_scratch_get_folder (scratch), name, NULL);
 
   return symlink (report->path, link) == 0 ? g_steal_pointer (&link) : g_strdup (report->path);
