@@ -85,12 +85,15 @@ test_syncs (void)
          "'wait_on_stream':7,'wait_on_cuda_event_record_corr_id':1,'stream':4294967295,'correlation':3")
       X ("cuda_sync", "Stream Wait Event", 0, 8, 4,
          "'wait_on_stream':-1,'wait_on_cuda_event_record_corr_id':-1,'stream':8,'correlation':4")
-      X ("cuda_sync", "Stream Sync", 0, 7, 5, "'stream':7,'correlation':5") "]");
+      X ("cuda_sync", "Stream Sync", 0, 7, 5, "'stream':7,'correlation':5")
+      X ("cuda_event", "cudaEvent", 0, 7, 1, "'event_id':3,'stream':7,'correlation':1")
+      X ("cuda_event", "cudaEvent", 0, 7, 6, "'event_id':3,'stream':7,'correlation':6") "]");
   g_autofree char *events = dup_events (capture);
 
   g_assert_cmpstr (strstr (events, "syncs"), ==,
                    "syncs p40 #7 link=1 value=1\n"
                    "syncs p40 #7 link=5 value=-1\n"
+                   "syncs p40 #7 link=6 value=6\n"
                    "syncs p40 #8 link=2 value=1\n"
                    "syncs p40 #8 link=4 value=-1\n"
                    "syncs p40 link=3 value=1\n");

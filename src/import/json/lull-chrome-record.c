@@ -24,6 +24,7 @@ static const CategoryName category_names[] = {
   { NAMED ("user_annotation"), LULL_CATEGORY_OPERATOR, TRUE },
   { NAMED ("gpu_user_annotation"), LULL_CATEGORY_GPU_RANGE, TRUE },
   { NAMED ("cuda_sync"), LULL_CATEGORY_SYNC, TRUE },
+  { NAMED ("cuda_event"), LULL_CATEGORY_EVENT_RECORD, TRUE },
   { NAMED ("cuda_profiler_range"), LULL_CATEGORY_GPU_RANGE, TRUE },
   { NAMED ("xpu_runtime"), LULL_CATEGORY_CALL, TRUE },
   { NAMED ("overhead"), LULL_CATEGORY_OVERHEAD },

@@ -55,31 +55,40 @@ static void
 queue_sync (LullChromeTrace *self, LullChromeItem *item, gint64 stream, gint64 link, gint64 event)
 {
   item->key.id = stream;
+  item->needs = LULL_NEEDS_PROCESS;
   item->event = (LullEvent){ .kind = LULL_EVENT_SYNC, .link = link, .value = event };
   lull_chrome_queue_add (self->queue, item);
 }
 
 /* A wait names the very call that recorded its event, so that call's link serves as the event. */
 static void
+queue_event_record (LullChromeTrace *self, LullChromeItem *item, gint64 stream, gint64 link)
+{
+  LullChromeGroup *known;
+
+  if (stream == LULL_NO_ID || link == LULL_NO_ID)
+    return;
+  known = lull_chrome_lookup (self->recorded, item->pid, link);
+  if (known->stream != stream)
+    queue_sync (self, item, stream, link, link);
+  known->stream = stream;
+}
+
+static void
 read_sync (LullChromeTrace *self, const LullChromeRecord *record, LullChromeItem *item)
 {
   gint64 recording = normalize_id (lull_json_get_integer (record->args, "wait_on_cuda_event_record_corr_id", -1));
-  gint64 recorded_stream = normalize_id (lull_json_get_integer (record->args, "wait_on_stream", -1));
 
   if (record->correlation <= 0 || lull_json_is (record->name, "Context Sync"))
     return;
   item->key.gpu = get_gpu (record, item);
-  item->needs = LULL_NEEDS_PROCESS;
-  queue_sync (self, item, normalize_id (record->stream), record->correlation, recording);
-
-  if (recording != LULL_NO_ID && recorded_stream != LULL_NO_ID)
+  if (record->category == LULL_CATEGORY_EVENT_RECORD)
     {
-      LullChromeGroup *known = lull_chrome_lookup (self->recorded, item->pid, recording);
-
-      if (known->stream != recorded_stream)
-        queue_sync (self, item, recorded_stream, recording, recording);
-      known->stream = recorded_stream;
+      queue_event_record (self, item, normalize_id (record->stream), record->correlation);
+      return;
     }
+  queue_sync (self, item, normalize_id (record->stream), record->correlation, recording);
+  queue_event_record (self, item, normalize_id (lull_json_get_integer (record->args, "wait_on_stream", -1)), recording);
 }
 
 static void
@@ -198,6 +207,7 @@ lull_kineto_place (LullChromeTrace *self, const LullChromeRecord *record, LullCh
       lull_chrome_set_name (self, item, LULL_EVENT_RANGE, record->name);
       break;
     case LULL_CATEGORY_SYNC:
+    case LULL_CATEGORY_EVENT_RECORD:
       read_sync (self, record, item);
       return LULL_HANDLED;
     case LULL_CATEGORY_PROFILE:
