@@ -4,7 +4,7 @@
 
 #include "analysis/query/lull-stats-private.h"
 
-/* Beyond this ratio of longest to shortest, even bins would put nearly everything into the first. */
+/* Beyond this ratio of the longest to the median, even bins would put most events into the first few. */
 #define LOGARITHMIC_RATIO 8
 
 typedef struct
@@ -55,11 +55,13 @@ count_into_bins (LullHistogram *self, const LullWalk *walk, LullNameId name, GCa
 }
 
 static void
-choose_edges (LullHistogram *self, gint64 low_ns, gint64 end_ns)
+choose_edges (LullHistogram *self, const LullStatsRow *row)
 {
+  gint64 low_ns = row->min_ns;
+  gint64 end_ns = row->max_ns + 1;
   double base_ns = (double) MAX (low_ns, 1);
 
-  *self = (LullHistogram){ .is_logarithmic = (double) end_ns > LOGARITHMIC_RATIO * base_ns, .edges_ns = { low_ns } };
+  *self = (LullHistogram){ .is_logarithmic = end_ns / LOGARITHMIC_RATIO > row->median_ns, .edges_ns = { low_ns } };
   for (guint i = 1; i < LULL_HISTOGRAM_BINS; i++)
     {
       double share = (double) i / LULL_HISTOGRAM_BINS;
@@ -79,7 +81,7 @@ lull_histogram_fill (LullHistogram *self, const LullCapture *capture, LullGroup 
   LullWalk walk = lull_walk_for_group (capture, group, span);
 
   walk.min_duration_ns = row->min_ns;
-  choose_edges (self, row->min_ns, row->max_ns + 1);
+  choose_edges (self, row);
   return count_into_bins (self, &walk, row->name, cancellable, error);
 }
 

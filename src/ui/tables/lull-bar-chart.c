@@ -10,7 +10,7 @@
 #define MAX_BAR_WIDTH 48
 #define LEAST_BAR_HEIGHT 3 /* one outlier among millions still shows */
 #define REACH 4            /* how near the pointer has to come to a thin bar */
-#define EDGE_LABEL_SPACING 90
+#define EDGE_LABEL_SPACING 80
 
 struct _LullBarChart
 {

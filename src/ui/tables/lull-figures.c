@@ -1,6 +1,7 @@
 #include "ui/tables/lull-figures.h"
 
 #include "export/page/lull-table.h"
+#include "model/lull-labels.h"
 #include "ui/timeline/lull-timeline.h"
 
 #define MAX_LINE_CHARS 400
@@ -33,15 +34,25 @@ lull_dup_share (double share)
   return g_strdup (lull_format_share (share).text);
 }
 
-char *
-lull_dup_one_line (const char *text)
+/* Returns: where a function's own name begins, after its return type and scopes; other text comes back whole. */
+static const char *
+skip_to_function (const char *text)
 {
-  g_autofree char *start = NULL;
+  g_autofree char *function = lull_shorten_name (text);
+  const char *start = !g_str_equal (function, text) ? strstr (text, function) : NULL;
+  const char *scope = g_strrstr (function, "::");
 
-  if (g_utf8_strlen (text, -1) <= MAX_LINE_CHARS)
-    return g_strdup (text);
-  start = g_utf8_substring (text, 0, MAX_LINE_CHARS);
-  return g_strconcat (start, "…", NULL);
+  return start == NULL ? text : scope == NULL ? start : start + (scope - function) + 2;
+}
+
+char *
+lull_dup_one_line (const char *text, int width_chars)
+{
+  const char *rest = g_utf8_strlen (text, -1) > width_chars ? skip_to_function (text) : text;
+  glong length = g_utf8_strlen (rest, -1);
+  g_autofree char *line = g_utf8_substring (rest, 0, MIN (length, MAX_LINE_CHARS));
+
+  return g_strconcat (rest != text ? "…" : "", line, length > MAX_LINE_CHARS ? "…" : "", NULL);
 }
 
 void

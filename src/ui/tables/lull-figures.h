@@ -16,8 +16,9 @@ char *lull_dup_change (gint64 change_ns);
 
 char *lull_dup_share (double share);
 
-/* Cuts a name that no label is wide enough for, since laying out all of it would take long. */
-char *lull_dup_one_line (const char *text);
+/* For a label that ellipsizes at its end. A function too long for it gives up its beginning first, which namesakes
+ * share; and what no label is wide enough for is cut, since laying it out would take long. */
+char *lull_dup_one_line (const char *text, int width_chars);
 
 /* Wraps also within a word, as template names need. */
 void lull_set_tooltip_text (GtkTooltip *tooltip, const char *text);

@@ -132,7 +132,7 @@ color_box (LullFlameView *self, const Box *box)
 static void
 draw_label (LullFlameView *self, GtkSnapshot *snapshot, PangoLayout *layout, const Box *box, LullColor fill)
 {
-  g_autofree char *text = lull_dup_one_line (get_node (self, box->node)->text);
+  g_autofree char *text = lull_dup_one_line (get_node (self, box->node)->text, (int) box->width * 3 / self->row_height);
 
   pango_layout_set_text (layout, text, -1);
   pango_layout_set_width (layout, ((int) box->width - 2 * TEXT_PADDING) * PANGO_SCALE);

@@ -18,6 +18,10 @@ struct _LullGrid
   GtkAdjustment *position;           /* in rows */
   GArray *lines;                     /* the widgets of the rows in sight */
   int widths[LULL_GRID_MAX_COLUMNS]; /* 0 for a column that is left out */
+  gboolean is_refill_due;
+  int width;
+  int height;
+  int digit_width;
   int heading_height;
   int row_height;
 

@@ -74,7 +74,8 @@ fill_line (LullGrid *self, Line *line, guint64 index)
   set_css_class (cell, "lull-swatched", row.has_color);
   for (guint i = 0; cell != NULL; i++, cell = gtk_widget_get_next_sibling (cell))
     {
-      g_autofree char *text = lull_dup_one_line (row.cells[i] != NULL ? row.cells[i] : "");
+      g_autofree char *text = lull_dup_one_line (row.cells[i] != NULL ? row.cells[i] : "",
+                                                 i == 0 ? self->widths[0] / self->digit_width + 2 : G_MAXINT);
 
       if (!g_str_equal (text, gtk_label_get_text (GTK_LABEL (cell))))
         gtk_label_set_text (GTK_LABEL (cell), text);
@@ -99,10 +100,23 @@ get_digit_width (LullGrid *self)
   return (width * 92 + 999) / 1000; /* cells are set at 92% */
 }
 
+/* Returns: the width that is spare then. */
+static int
+drop_columns (LullGrid *self, LullGridColumnFlags flag, int spare)
+{
+  for (guint i = self->n_columns; i-- > 0 && spare < 0;)
+    if (self->columns[i].flags & flag)
+      {
+        spare += self->widths[i];
+        self->widths[i] = 0;
+      }
+  return spare;
+}
+
 static void
 share_out_width (LullGrid *self, int width)
 {
-  int digit_width = get_digit_width (self);
+  int digit_width = self->digit_width = get_digit_width (self);
   int spare = width;
   int expanding = 0;
 
@@ -111,91 +125,107 @@ share_out_width (LullGrid *self, int width)
       self->widths[i] = i < self->n_wanted_columns ? self->columns[i].width_chars * digit_width + CELL_PADDING : 0;
       spare -= self->widths[i];
     }
+  spare = drop_columns (self, LULL_GRID_OPTIONAL, drop_columns (self, LULL_GRID_MINOR, spare));
   for (guint i = 0; i < self->n_columns; i++)
-    if (spare < 0 && (self->columns[i].flags & LULL_GRID_OPTIONAL))
-      {
-        spare += self->widths[i];
-        self->widths[i] = 0;
-      }
-    else if (self->columns[i].flags & LULL_GRID_EXPANDS)
-      expanding += self->widths[i];
+    expanding += self->columns[i].flags & LULL_GRID_EXPANDS ? self->widths[i] : 0;
   for (guint i = 0; i < self->n_columns; i++)
     if (self->widths[i] > 0 && (self->columns[i].flags & LULL_GRID_EXPANDS))
-      self->widths[i] = MAX (self->widths[i] + spare * self->widths[i] / expanding, 8 * digit_width);
+      self->widths[i] = MAX (self->widths[i] + spare * self->widths[i] / MAX (expanding, 1), 8 * digit_width);
 }
 
-/* Returns: the row's height. */
 static int
-place_row (LullGrid *self, GtkWidget *box, int y, int width)
+measure (GtkWidget *widget, GtkOrientation orientation)
+{
+  int minimum;
+
+  gtk_widget_measure (widget, orientation, -1, &minimum, NULL, NULL, NULL);
+  return minimum;
+}
+
+static void
+size_cells (LullGrid *self, GtkWidget *box)
 {
   GtkWidget *cell = gtk_widget_get_first_child (box);
-  int least_width;
-  int height;
 
   for (guint i = 0; cell != NULL; i++, cell = gtk_widget_get_next_sibling (cell))
     {
       gtk_widget_set_visible (cell, self->widths[i] > 0);
       gtk_widget_set_size_request (cell, self->widths[i], -1);
     }
-  gtk_widget_measure (box, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL, NULL);
-  gtk_widget_measure (box, GTK_ORIENTATION_VERTICAL, -1, &height, NULL, NULL, NULL);
-  gtk_widget_size_allocate (box, &(GtkAllocation){ 0, y, MAX (width, least_width), height }, -1);
-  return height;
 }
 
 static void
-place_lines (LullGrid *self, int width, int height)
+fill_lines (LullGrid *self, guint n_in_sight)
 {
   guint64 top = lull_grid_get_top_row (self);
-  guint n_placed = 0;
 
-  for (int y = self->heading_height; y < height && top + n_placed < self->n_rows; n_placed++)
+  while (self->lines->len < MIN (n_in_sight, self->n_rows))
+    add_line (self);
+  for (guint i = 0; i < self->lines->len; i++)
     {
-      Line *line;
+      Line *line = &g_array_index (self->lines, Line, i);
+      gboolean is_used = i < n_in_sight && top + i < self->n_rows;
 
-      if (n_placed == self->lines->len)
-        add_line (self);
-      line = &g_array_index (self->lines, Line, n_placed);
-      fill_line (self, line, top + n_placed);
-      gtk_widget_set_child_visible (line->box, TRUE);
-      y += MAX (place_row (self, line->box, y, width), 1);
+      gtk_widget_set_child_visible (line->box, is_used);
+      if (!is_used)
+        continue;
+      fill_line (self, line, top + i);
+      size_cells (self, line->box);
     }
-  for (guint i = n_placed; i < self->lines->len; i++)
-    gtk_widget_set_child_visible (g_array_index (self->lines, Line, i).box, FALSE);
+}
+
+/* Runs before the frame's layout, since labels must not change while their ancestors are being allocated. */
+static gboolean
+on_refill_due (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  LullGrid *self = LULL_GRID (widget);
+  int n_whole_rows = MAX ((self->height - self->heading_height) / MAX (self->row_height, 1), 1);
+  double upper = MAX ((double) self->n_rows, n_whole_rows);
+
+  if (self->width == 0)
+    {
+      self->is_refill_due = FALSE;
+      return G_SOURCE_REMOVE;
+    }
+
+  gtk_adjustment_configure (self->position, MIN (gtk_adjustment_get_value (self->position), upper - n_whole_rows), 0,
+                            upper, 1, n_whole_rows, n_whole_rows);
+  gtk_widget_set_child_visible (self->scrollbar, upper > n_whole_rows);
+  share_out_width (self, self->width - measure (self->scrollbar, GTK_ORIENTATION_HORIZONTAL));
+  size_cells (self, self->heading);
+  fill_lines (self, n_whole_rows + 1);
+  gtk_widget_queue_allocate (widget);
+  gtk_widget_queue_draw (widget);
+  self->is_refill_due = FALSE;
+  return G_SOURCE_REMOVE;
 }
 
 static void
-update_position (LullGrid *self, int height)
+place (GtkWidget *child, int x, int y, int width, int height)
 {
-  double page = MAX ((height - self->heading_height) / self->row_height, 1);
-  double upper = MAX ((double) self->n_rows, page);
-
-  g_signal_handlers_block_by_func (self->position, lull_grid_refill, self);
-  gtk_adjustment_configure (self->position, MIN (gtk_adjustment_get_value (self->position), upper - page), 0, upper, 1,
-                            page, page);
-  g_signal_handlers_unblock_by_func (self->position, lull_grid_refill, self);
-  gtk_widget_set_child_visible (self->scrollbar, upper > page);
+  width = MAX (width, measure (child, GTK_ORIENTATION_HORIZONTAL));
+  height = MAX (height, measure (child, GTK_ORIENTATION_VERTICAL));
+  gtk_widget_size_allocate (child, &(GtkAllocation){ x, y, width, height }, -1);
 }
 
 static void
 lull_grid_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   LullGrid *self = LULL_GRID (widget);
-  int bar_width;
-  int bar_height;
+  int row_height = measure (g_array_index (self->lines, Line, 0).box, GTK_ORIENTATION_VERTICAL);
+  int bar_width = measure (self->scrollbar, GTK_ORIENTATION_HORIZONTAL);
 
-  gtk_widget_measure (self->scrollbar, GTK_ORIENTATION_HORIZONTAL, -1, &bar_width, NULL, NULL, NULL);
-  gtk_widget_measure (self->scrollbar, GTK_ORIENTATION_VERTICAL, -1, &bar_height, NULL, NULL, NULL);
-  gtk_widget_measure (g_array_index (self->lines, Line, 0).box, GTK_ORIENTATION_VERTICAL, -1, &self->row_height, NULL,
-                      NULL, NULL);
-  share_out_width (self, width - bar_width);
-  self->heading_height = place_row (self, self->heading, 0, width);
-  update_position (self, height);
-  place_lines (self, width, height);
+  if (width != self->width || height != self->height || row_height != self->row_height)
+    lull_grid_refill (self);
+  self->width = width;
+  self->height = height;
+  self->row_height = row_height;
+  self->heading_height = measure (self->heading, GTK_ORIENTATION_VERTICAL);
 
-  bar_height = MAX (bar_height, height - self->heading_height);
-  gtk_widget_size_allocate (self->scrollbar,
-                            &(GtkAllocation){ width - bar_width, self->heading_height, bar_width, bar_height }, -1);
+  place (self->heading, 0, 0, width, self->heading_height);
+  for (guint i = 0; i < self->lines->len; i++)
+    place (g_array_index (self->lines, Line, i).box, 0, self->heading_height + (int) i * row_height, width, row_height);
+  place (self->scrollbar, width - bar_width, self->heading_height, bar_width, height - self->heading_height);
   if (self->menu != NULL)
     gtk_popover_present (GTK_POPOVER (self->menu));
 }
@@ -212,6 +242,9 @@ lull_grid_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   LullGrid *self = LULL_GRID (widget);
 
+  /* The columns get their widths only after the first frame. */
+  if (self->widths[0] <= 0)
+    return;
   GTK_WIDGET_CLASS (lull_grid_parent_class)->snapshot (widget, snapshot);
   for (guint i = 0; i < self->lines->len; i++)
     {
@@ -335,8 +368,9 @@ lull_grid_get_n_rows (LullGrid *self)
 void
 lull_grid_refill (LullGrid *self)
 {
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
-  gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (!self->is_refill_due)
+    gtk_widget_add_tick_callback (GTK_WIDGET (self), on_refill_due, NULL, NULL);
+  self->is_refill_due = TRUE;
 }
 
 void

@@ -14,8 +14,9 @@ typedef enum
 {
   LULL_GRID_NUMERIC = 1 << 0,
   LULL_GRID_RISING = 1 << 1,   /* sorts ascending at the first click, as text does */
-  LULL_GRID_OPTIONAL = 1 << 2, /* left out when the table is too narrow, the first such column first */
-  LULL_GRID_EXPANDS = 1 << 3,
+  LULL_GRID_OPTIONAL = 1 << 2, /* left out when the table is too narrow, the last such column first */
+  LULL_GRID_MINOR = 1 << 3,    /* left out even before those */
+  LULL_GRID_EXPANDS = 1 << 4,
 } LullGridColumnFlags;
 
 typedef struct

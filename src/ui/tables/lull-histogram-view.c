@@ -19,6 +19,7 @@ struct _LullHistogramView
 {
   AdwBin parent_instance;
 
+  GtkLabel *caption;
   LullBarChart *chart;
   GCancellable *job;
   Job shown;
@@ -89,6 +90,8 @@ take_histogram (gpointer owner, gpointer data)
   for (guint i = 0; i < job->histogram.n_bins; i++)
     g_array_append_vals (bars, &(LullChartBar){ (gint64) job->histogram.counts[i] }, 1);
   lull_bar_chart_set_bars (self->chart, bars, 0);
+  gtk_label_set_text (self->caption,
+                      job->histogram.is_logarithmic ? _ ("Count by Duration, Logarithmic") : _ ("Count by Duration"));
   gtk_widget_set_can_target (GTK_WIDGET (self), TRUE);
 }
 
@@ -147,8 +150,14 @@ lull_histogram_view_init (LullHistogramView *self)
 {
   static const LullBarSource source = { get_color, label_value, label_edge, describe, choose };
 
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 0));
+
+  self->caption = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 1,
+                                "css-classes", (const char *[]){ "lull-chart-title", "dim-label", NULL }, NULL);
   self->chart = lull_bar_chart_new (_ ("Histogram of durations"), &source, self);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->chart));
+  gtk_box_append (box, GTK_WIDGET (self->caption));
+  gtk_box_append (box, GTK_WIDGET (self->chart));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (box));
 }
 
 LullHistogramView *

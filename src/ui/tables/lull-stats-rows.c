@@ -5,12 +5,12 @@
 #include "ui/tables/lull-figures.h"
 
 const LullGridColumn lull_stats_columns[LULL_N_STATS_COLUMNS] = {
-  [LULL_STATS_NAME] = { N_ ("Name"), 22, LULL_GRID_EXPANDS },
+  [LULL_STATS_NAME] = { N_ ("Name"), 24, LULL_GRID_EXPANDS },
   [LULL_STATS_TOTAL] = { N_ ("Total"), 7, LULL_GRID_NUMERIC },
-  [LULL_STATS_SHARE] = { N_ ("Share"), 7, LULL_GRID_NUMERIC | LULL_GRID_OPTIONAL },
+  [LULL_STATS_SHARE] = { N_ ("Share"), 6, LULL_GRID_NUMERIC | LULL_GRID_OPTIONAL },
   [LULL_STATS_COUNT] = { N_ ("Count"), 9, LULL_GRID_NUMERIC },
-  [LULL_STATS_MIN] = { N_ ("Min"), 7, LULL_GRID_NUMERIC | LULL_GRID_OPTIONAL },
-  [LULL_STATS_MEDIAN] = { N_ ("Median"), 8, LULL_GRID_NUMERIC },
+  [LULL_STATS_MIN] = { N_ ("Min"), 7, LULL_GRID_NUMERIC | LULL_GRID_MINOR },
+  [LULL_STATS_MEDIAN] = { N_ ("Median"), 7, LULL_GRID_NUMERIC },
   /* Translators: the 95th percentile. */
   [LULL_STATS_P95] = { N_ ("p95"), 7, LULL_GRID_NUMERIC | LULL_GRID_OPTIONAL },
   [LULL_STATS_MAX] = { N_ ("Max"), 7, LULL_GRID_NUMERIC },

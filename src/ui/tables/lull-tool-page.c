@@ -12,21 +12,23 @@
 
 #define CHOICES_WORTH_SEARCHING 12
 
-static const char style[] = ".lull-tools { padding: 3px 6px; border-spacing: 6px; }"
-                            ".lull-tools button { min-height: 22px; padding-top: 2px; padding-bottom: 2px; }"
-                            ".lull-tools button.image-button { min-width: 22px; padding: 2px; }"
-                            ".lull-table > box { padding: 0 2px; }"
-                            ".lull-table label { padding: 3px 6px; font-size: 0.92em; }"
-                            ".lull-table .lull-swatched { padding-left: 22px; }"
-                            ".lull-table > .lull-heading { border-bottom: 1px solid alpha(currentColor, 0.12); }"
-                            ".lull-heading button { min-height: 0; min-width: 0; padding: 0; border-radius: 0; }"
-                            ".lull-heading label { font-size: 0.82em; font-weight: bold; }"
-                            ".lull-strong { font-weight: bold; }"
-                            ".lull-row:hover { background: alpha(currentColor, 0.06); }"
-                            ".lull-row:selected { background: alpha(@accent_bg_color, 0.25); }"
-                            ".lull-table:focus-visible .lull-row:selected, .lull-chart:focus-visible"
-                            "  { outline: 2px solid alpha(@accent_color, 0.5); outline-offset: -2px; }"
-                            ".lull-chart { font-size: 0.82em; font-feature-settings: 'tnum'; }";
+static const char style[] =
+    ".lull-tools { padding: 3px 6px; border-spacing: 6px; }"
+    ".lull-tools button { min-height: 22px; padding-top: 2px; padding-bottom: 2px; }"
+    ".lull-tools button.image-button { min-width: 22px; padding: 2px; }"
+    ".lull-table > box { padding: 0 2px; }"
+    ".lull-table > box label { padding: 3px 6px; font-size: 0.92em; }"
+    ".lull-table > box label.lull-swatched { padding-left: 22px; }"
+    ".lull-table > .lull-heading { border-bottom: 1px solid alpha(currentColor, 0.12); }"
+    ".lull-heading button { min-height: 0; min-width: 0; padding: 0; border-radius: 0; }"
+    ".lull-table > box.lull-heading label,  .lull-chart-title { font-size: 0.82em; font-weight: bold; }"
+    ".lull-chart-title { padding: 3px 8px 0; }"
+    ".lull-strong { font-weight: bold; }"
+    ".lull-row:hover { background: alpha(currentColor, 0.06); }"
+    ".lull-row:selected { background: alpha(@accent_bg_color, 0.25); }"
+    ".lull-table:focus-visible .lull-row:selected, .lull-chart:focus-visible"
+    "  { outline: 2px solid alpha(@accent_color, 0.5); outline-offset: -2px; }"
+    ".lull-chart { font-size: 0.82em; font-feature-settings: 'tnum'; }";
 
 typedef struct
 {
