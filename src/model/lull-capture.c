@@ -90,6 +90,7 @@ add_source (LullCapturePrivate *self, guint number, const LullSourceInfo *info)
     self->capture.counts[kind] += index->header->counts[kind];
   self->capture.kernel_ns = lull_add_wrapping (self->capture.kernel_ns, index->header->kernel_ns);
 
+  self->capture.fingerprint = self->capture.fingerprint * 31 + index->fingerprint;
   self->capture.n_names = lull_index_count (index, LULL_SECTION_NAMES);
   if (self->names == NULL)
     return;

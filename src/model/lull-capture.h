@@ -113,6 +113,7 @@ typedef struct
   LullSpan span;
   gint64 zero_ns;        /* zero, in the first source's own timestamps */
   const char *cache_key; /* nullable */
+  guint64 fingerprint;   /* equal only where name ids and event references mean the same */
 
   const LullSource *sources; /* ranks in order, logs last */
   guint n_sources;

@@ -95,7 +95,13 @@ typedef struct
 #define LULL_FACT_CONNECTIONS "CUDA_DEVICE_MAX_CONNECTIONS" /* the only environment that is ever imported: */
 #define LULL_FACT_MODULE_LOADING "CUDA_MODULE_LOADING"      /* these three */
 #define LULL_FACT_LAUNCH_BLOCKING "CUDA_LAUNCH_BLOCKING"
-#define LULL_FACT_THRESHOLD "stall-threshold-ns" /* a cropped capture keeps that of the whole */
+
+/* What a cropped capture keeps of the whole, in nanoseconds. */
+#define LULL_FACT_THRESHOLD "stall-threshold-ns"
+#define LULL_FACT_PACE "pace-ns"
+#define LULL_FACT_STARTUP_END "startup-end-ns"
+#define LULL_FACT_STRETCH_START "stretch-start-ns" /* it is complete only between these two */
+#define LULL_FACT_STRETCH_END "stretch-end-ns"
 
 #define LULL_TOOL_NSYS "Nsight Systems"
 #define LULL_TOOL_NVPROF "nvprof"

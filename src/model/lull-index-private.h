@@ -83,6 +83,7 @@ struct _LullIndex
 {
   GBytes *data;
   GBytes *directory;
+  guint64 fingerprint; /* a hash of the directory */
 
   const LullDirectory *header;
   const LullTrackRecord *tracks;

@@ -138,17 +138,18 @@ lull_index_new (GBytes *data, GBytes *directory, GError **error)
 
   self->data = g_bytes_ref (data);
   self->directory = g_bytes_ref (directory);
+  self->fingerprint =
+      XXH3_64bits_withSeed (g_bytes_get_data (directory, NULL), g_bytes_get_size (directory), LULL_INDEX_VERSION);
   return find_sections (self) && is_sound (self) ? g_steal_pointer (&self) : refuse (error);
 }
 
 static guint64
-compute_checksum (GBytes *data, GBytes *directory)
+compute_checksum (const LullIndex *self)
 {
   gsize size;
-  const guint8 *bytes = g_bytes_get_data (data, &size);
+  const guint8 *bytes = g_bytes_get_data (self->data, &size);
   gsize stride = (size / PAGE_BYTES / CHECKED_PAGES + 1) * PAGE_BYTES;
-  guint64 checksum =
-      XXH3_64bits_withSeed (g_bytes_get_data (directory, NULL), g_bytes_get_size (directory), LULL_INDEX_VERSION);
+  guint64 checksum = self->fingerprint;
 
   for (gsize at = 0; at < size; at += stride)
     checksum = XXH3_64bits_withSeed (bytes + at, MIN (PAGE_BYTES, size - at), checksum);
@@ -161,7 +162,7 @@ lull_index_seal (const LullIndex *self, LullStore *store, GError **error)
   Footer footer = {
     .data_size = g_bytes_get_size (self->data),
     .directory_size = g_bytes_get_size (self->directory),
-    .checksum = compute_checksum (self->data, self->directory),
+    .checksum = compute_checksum (self),
     .magic = MAGIC,
   };
   guint64 footer_at;
@@ -177,6 +178,7 @@ lull_index_open (int fd, GError **error)
   g_autoptr (GBytes) file = NULL;
   g_autoptr (GBytes) data = NULL;
   g_autoptr (GBytes) directory = NULL;
+  g_autoptr (LullIndex) self = NULL;
   struct stat status;
   Footer footer;
   gsize size;
@@ -194,8 +196,9 @@ lull_index_open (int fd, GError **error)
 
   data = g_bytes_new_from_bytes (file, 0, footer.data_size);
   directory = g_bytes_new_from_bytes (file, footer.directory_at, footer.directory_size);
-  return compute_checksum (data, directory) == footer.checksum ? lull_index_new (data, directory, error)
-                                                               : refuse (error);
+  if ((self = lull_index_new (data, directory, error)) == NULL)
+    return NULL;
+  return compute_checksum (self) == footer.checksum ? g_steal_pointer (&self) : refuse (error);
 }
 
 LullIndex *

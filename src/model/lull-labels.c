@@ -23,7 +23,8 @@ name_with_number (const LullCapture *capture, LullNameId name, const char *unnam
 {
   const char *text = name != LULL_NO_NAME ? lull_namer_get (namer, capture, name) : unnamed;
 
-  if (number == LULL_NO_ID)
+  /* Importers give negative numbers to threads and processes that have only a name. */
+  if (number < 0)
     return g_strdup (text);
   return name != LULL_NO_NAME ? g_strdup_printf ("%s (%" G_GINT64_FORMAT ")", text, number)
                               : g_strdup_printf ("%s %" G_GINT64_FORMAT, text, number);

@@ -177,11 +177,12 @@ skip_short (const LullTree *tree, guint index, gint64 duration_ns)
 }
 
 guint64
-lull_lane_find_long (const LullLane *self, guint64 position, gint64 duration_ns)
+lull_lane_find_long_before (const LullLane *self, guint64 position, guint64 end, gint64 duration_ns)
 {
-  for (guint i = find_chunk_at (self, position); i < self->n_chunks && position < self->n_events; i++)
+  for (guint i = find_chunk_at (self, position); i < self->n_chunks && MAX (position, self->chunks[i].first) < end; i++)
     {
       const LullChunk *chunk = &self->chunks[i];
+      guint n_events = (guint) MIN (chunk->n_events, end - chunk->first);
       LullColumn durations;
       LullTree tree;
 
@@ -189,12 +190,18 @@ lull_lane_find_long (const LullLane *self, guint64 position, gint64 duration_ns)
         continue;
       durations = lull_chunk_get_column (chunk, self->data, LULL_COLUMN_DURATION);
       lull_chunk_get_tree (chunk, self->data, &tree);
-      for (guint index = (guint) (MAX (position, chunk->first) - chunk->first); index < chunk->n_events;
+      for (guint index = (guint) (MAX (position, chunk->first) - chunk->first); index < n_events;
            index = skip_short (&tree, index, duration_ns))
         if ((gint64) lull_column_get (&durations, index) >= duration_ns)
           return chunk->first + index;
     }
-  return self->n_events;
+  return end;
+}
+
+guint64
+lull_lane_find_long (const LullLane *self, guint64 position, gint64 duration_ns)
+{
+  return lull_lane_find_long_before (self, position, self->n_events, duration_ns);
 }
 
 guint64

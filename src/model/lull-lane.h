@@ -38,6 +38,9 @@ guint64 lull_lane_find_start (const LullLane *self, gint64 time_ns);
 /* The first event from @position on that lasts at least @duration_ns; n_events if there is none. Logarithmic. */
 guint64 lull_lane_find_long (const LullLane *self, guint64 position, gint64 duration_ns);
 
+/* Likewise, but gives up at @end and then returns that. */
+guint64 lull_lane_find_long_before (const LullLane *self, guint64 position, guint64 end, gint64 duration_ns);
+
 /* The first event from @position on with this link; n_events if there is none. */
 guint64 lull_lane_find_link (const LullLane *self, guint64 position, guint64 link);
 

@@ -19,3 +19,13 @@ lull_median (gint64 *values, gsize n_values)
   qsort (values, n_values, sizeof *values, compare_values);
   return values[n_values / 2];
 }
+
+gint64
+lull_scatter (gint64 *values, gsize n_values)
+{
+  gint64 median = lull_median (values, n_values);
+
+  for (gsize i = 0; i < n_values; i++)
+    values[i] = ABS (values[i] - median);
+  return lull_median (values, n_values);
+}

@@ -4,3 +4,6 @@
 
 /* Sorts @values. Returns 0 if there are none, and the upper of two middle ones. */
 gint64 lull_median (gint64 *values, gsize n_values);
+
+/* The median distance from the median. Overwrites @values. */
+gint64 lull_scatter (gint64 *values, gsize n_values);

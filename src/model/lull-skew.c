@@ -61,9 +61,7 @@ fit_pairs (const GArray *reference, const GArray *other, int shift)
     return (Fit){ 0, G_MAXINT64 };
 
   fit.skew_ns = lull_median (differences, n_pairs);
-  for (guint i = 0; i < n_pairs; i++)
-    differences[i] = ABS (differences[i] - fit.skew_ns);
-  fit.scatter_ns = lull_median (differences, n_pairs);
+  fit.scatter_ns = lull_scatter (differences, n_pairs);
   return fit;
 }
 

@@ -1,0 +1,155 @@
+#include "analysis/lull-evidence.h"
+
+/* The driver reports a timeout after it has run out, and log stamps lag a little. */
+#define LOG_DELAY_NS (100 * LULL_MS)
+#define MAX_LOG_RESOLUTION_NS (60 * LULL_SECOND)
+
+/* Overlapping ranges can make any number of lanes. */
+#define MAX_DEPTH 128
+
+G_STATIC_ASSERT (LULL_N_ROLES <= 64);
+
+static gint64
+get_overlap (const LullEvent *event, LullSpan span)
+{
+  return lull_span_length (lull_span_intersect (lull_event_span (event), span));
+}
+
+LullScan
+lull_scan (const LullTrack *track, guint lane, LullSpan span, gint64 min_duration_ns)
+{
+  LullScan scan = { .span = span, .min_duration_ns = min_duration_ns };
+
+  if (track == NULL || span.start_ns > track->span.end_ns || span.end_ns <= track->span.start_ns)
+    return scan;
+  scan.lane = &track->lanes[lane];
+  scan.next = (LullEventRef){ track->id, lane, lull_lane_find (scan.lane, span.start_ns) };
+  scan.end = lull_lane_find_start (scan.lane, span.end_ns);
+  return scan;
+}
+
+gboolean
+lull_scan_next (LullScan *self, LullFound *found)
+{
+  if (self->next.position < self->end && self->min_duration_ns > 0)
+    self->next.position =
+        lull_lane_find_long_before (self->lane, self->next.position, self->end, self->min_duration_ns);
+  if (self->next.position >= self->end)
+    return FALSE;
+  found->ref = self->next;
+  lull_lane_get (self->lane, self->next.position++, &found->event);
+  return TRUE;
+}
+
+gboolean
+lull_find_last_before (const LullTrack *track, gint64 time_ns, LullFound *found)
+{
+  guint64 after = track != NULL ? lull_lane_find_start (track->lanes, time_ns) : 0;
+
+  if (after == 0)
+    return FALSE;
+  found->ref = (LullEventRef){ track->id, 0, after - 1 };
+  lull_lane_get (track->lanes, after - 1, &found->event);
+  return TRUE;
+}
+
+static gint64
+find_most_overlap (const LullTrack *track, guint lane, LullSpan span, LullFound *found)
+{
+  LullScan scan = lull_scan (track, lane, span, 0);
+  gint64 most_ns = 0;
+  LullFound other;
+
+  while (lull_scan_next (&scan, &other))
+    {
+      gint64 overlap_ns = get_overlap (&other.event, span);
+
+      if (overlap_ns > most_ns)
+        *found = other;
+      most_ns = MAX (most_ns, overlap_ns);
+      scan.min_duration_ns = most_ns + 1;
+    }
+  return most_ns;
+}
+
+gboolean
+lull_find_longest (const LullTrack *track, LullSpan span, LullFound *found)
+{
+  return find_most_overlap (track, 0, span, found) > 0;
+}
+
+gint64
+lull_find_dominant (const LullCapture *capture, const LullTrack *track, LullSpan span, guint64 roles, LullFound *found)
+{
+  gint64 covered_ns = -1;
+  gint64 most_ns = 0;
+
+  for (guint lane = 0; track != NULL && lane < MIN (track->n_lanes, 2); lane++)
+    {
+      gint64 total_ns = 0;
+      LullFound other;
+
+      for (LullScan scan = lull_scan (track, lane, span, lull_span_length (span) / 256);
+           lull_scan_next (&scan, &other);)
+        if (roles & LULL_ROLES (lull_capture_get_name (capture, other.event.name).role))
+          {
+            gint64 overlap_ns = get_overlap (&other.event, span);
+
+            if (overlap_ns > most_ns)
+              *found = other;
+            most_ns = MAX (most_ns, overlap_ns);
+            total_ns += overlap_ns;
+          }
+      if (total_ns > 0)
+        covered_ns = MAX (covered_ns, total_ns);
+    }
+  return covered_ns;
+}
+
+gboolean
+lull_find_main_range (const LullThread *thread, LullSpan span, LullFound *found)
+{
+  gint64 shortest_ns = G_MAXINT64;
+
+  for (guint i = 0; thread != NULL && i < thread->n_tracks; i++)
+    {
+      const LullTrack *track = &thread->tracks[i];
+
+      if (track->kind < LULL_TRACK_RANGES || track->kind > LULL_TRACK_LIBRARY)
+        continue;
+      for (guint lane = 0; lane < MIN (track->n_lanes, MAX_DEPTH); lane++)
+        {
+          LullScan scan = lull_scan (track, lane, span, lull_span_length (span) / 2);
+          LullFound range;
+
+          while (lull_scan_next (&scan, &range))
+            if (get_overlap (&range.event, span) > lull_span_length (span) / 2
+                && range.event.end_ns - range.event.start_ns <= shortest_ns)
+              {
+                *found = range;
+                shortest_ns = range.event.end_ns - range.event.start_ns;
+              }
+        }
+    }
+  return shortest_ns != G_MAXINT64;
+}
+
+LullEventRef
+lull_find_fault_line (const LullCapture *capture, LullSpan span)
+{
+  LullSpan near = { span.start_ns - MAX_LOG_RESOLUTION_NS, span.end_ns + LOG_DELAY_NS };
+
+  for (guint i = capture->n_tracks;
+       i-- > 0 && capture->counts[LULL_EVENT_LOG] > 0 && capture->tracks[i].kind >= LULL_TRACK_COUNTER;)
+    {
+      LullFound line;
+
+      if (capture->tracks[i].kind != LULL_TRACK_LOG)
+        continue;
+      for (LullScan scan = lull_scan (&capture->tracks[i], 0, near, 0); lull_scan_next (&scan, &line);)
+        if (line.event.start_ns + CLAMP (line.event.value, 0, MAX_LOG_RESOLUTION_NS) >= span.start_ns
+            && lull_capture_get_name (capture, line.event.name).role == LULL_ROLE_GPU_FAULT)
+          return line.ref;
+    }
+  return LULL_NO_EVENT;
+}

@@ -1,0 +1,81 @@
+/* Which findings are listed, and in which order. */
+
+#include "analysis/lull-analysis-private.h"
+
+#define MAX_FINDINGS 50
+#define MAX_STARTUP_FINDINGS 10
+
+void
+lull_set_gains (const LullAnalysis *analysis, LullFinding *finding, guint scenario, const LullSweepResult *result)
+{
+  const double *leads = result->end.leads;
+  double limit_ns = (double) lull_span_length (analysis->run);
+
+  if (scenario == 0 || finding->cause == LULL_CAUSE_MISSING_RECORDS || result->end.time_ns == LULL_NEVER)
+    return;
+  /* A host that never waited would also hide every other stall behind queued work, which are findings of their own. */
+  if (finding->cause == LULL_CAUSE_EXPLICIT_SYNC)
+    limit_ns = MIN (limit_ns, (double) finding->total_ns);
+  finding->gain_ns = (gint64) CLAMP (leads[scenario] - leads[0], 0, limit_ns);
+  if (analysis->pace_ns > 0)
+    finding->step_gain_ns = (gint64) MIN (result->step_gains[scenario] + (double) finding->gain_ns, limit_ns);
+}
+
+/* Without a replay, the time lost stands in for the gain. Among findings that gain nothing, it breaks the tie. */
+static gint64
+get_worth (const LullFinding *finding)
+{
+  if (finding->gain_ns == LULL_NO_GAIN)
+    return finding->cause == LULL_CAUSE_MISSING_RECORDS ? finding->total_ns : finding->total_ns / 1000;
+  return MAX (MAX (finding->gain_ns, finding->step_gain_ns), finding->total_ns / 1000);
+}
+
+static int
+compare_accounts (gconstpointer left, gconstpointer right)
+{
+  const LullFinding *a = &(*(const LullAccount *const *) left)->finding;
+  const LullFinding *b = &(*(const LullAccount *const *) right)->finding;
+
+  if (a->is_startup != b->is_startup)
+    return a->is_startup ? 1 : -1;
+  if (get_worth (a) != get_worth (b))
+    return get_worth (a) > get_worth (b) ? -1 : 1;
+  if (a->total_ns != b->total_ns)
+    return a->total_ns > b->total_ns ? -1 : 1;
+  return (int) a->cause - (int) b->cause;
+}
+
+/* Small waits are listed only if they add up, and not if the replay shows that they cost nothing. */
+static gboolean
+is_worth_listing (const LullAnalysis *analysis, const LullAccount *account)
+{
+  const LullFinding *finding = &account->finding;
+
+  if (account->occurrences->len == 0)
+    return FALSE;
+  if (account->longest_ns >= LULL_NOTABLE_NS)
+    return TRUE;
+  return finding->total_ns >= analysis->threshold_ns
+         && (finding->gain_ns == LULL_NO_GAIN || get_worth (finding) >= analysis->threshold_ns / 4);
+}
+
+GPtrArray *
+lull_rank_accounts (const LullAnalysis *analysis, GPtrArray *accounts)
+{
+  g_autoptr (GPtrArray) ranked = g_ptr_array_new ();
+  GPtrArray *listed = g_ptr_array_new ();
+  guint n_startup = 0;
+
+  for (guint i = 0; i < accounts->len; i++)
+    if (is_worth_listing (analysis, g_ptr_array_index (accounts, i)))
+      g_ptr_array_add (ranked, g_ptr_array_index (accounts, i));
+  g_ptr_array_sort (ranked, compare_accounts);
+  for (guint i = 0; i < ranked->len; i++)
+    {
+      LullAccount *account = g_ptr_array_index (ranked, i);
+
+      if (account->finding.is_startup ? n_startup++ < MAX_STARTUP_FINDINGS : listed->len < MAX_FINDINGS)
+        g_ptr_array_add (listed, account);
+    }
+  return listed;
+}

@@ -1,0 +1,182 @@
+#include "analysis/rules/lull-rules.h"
+
+/* Launch latency reaches this on small devices, so a shorter hold without a cause is no mystery. */
+#define MIN_UNEXPLAINED_NS (200 * LULL_US)
+
+/* A blocking copy stages its data first, at about this many bytes a nanosecond. */
+#define STAGING_RATE 4
+
+typedef gboolean (*HoldRule) (LullSweep *sweep, LullHold *hold, LullStall *stall);
+
+const GArray *
+lull_hold_get_neighbours (LullSweep *sweep, LullHold *hold)
+{
+  const GPtrArray *streams = sweep->gpus[hold->stream->track->gpu->index].streams;
+
+  if (hold->neighbours != NULL)
+    return hold->neighbours;
+  hold->neighbours = sweep->scratch;
+  hold->neighbours->len = 0;
+
+  /* Looking at thousands of streams pays only for a long hold. */
+  if (lull_span_length (hold->span) < LULL_DELAY_NS * (streams->len / 32))
+    return hold->neighbours;
+  for (guint i = 0; i < streams->len; i++)
+    {
+      const LullTrack *track = g_ptr_array_index (streams, i);
+      LullFound found;
+
+      if (track != hold->stream->track && lull_span_length (lull_span_intersect (track->span, hold->span)) > 0
+          && lull_find_last_before (track, hold->span.end_ns - LULL_STREAM_LATENCY_NS, &found)
+          && found.event.end_ns > hold->span.start_ns)
+        g_array_append_val (hold->neighbours, found);
+    }
+  return hold->neighbours;
+}
+
+gboolean
+lull_rule_barrier (LullProcessState *process, const LullThreadState *thread, guint64 since, LullStall *stall)
+{
+  LullLooseCall *semaphore = &process->semaphore;
+  LullLooseCall *function = &process->host_function;
+  gboolean has_semaphore = semaphore->number > since && (thread == NULL || semaphore->thread == thread);
+  gboolean has_function = function->number > since && (thread == NULL || function->thread == thread);
+  LullLooseCall *barrier = has_semaphore ? semaphore : function;
+
+  if (!has_semaphore && !has_function)
+    return FALSE;
+  lull_stall_blame (stall, has_semaphore ? LULL_CAUSE_EXTERNAL_SEMAPHORE : LULL_CAUSE_HOST_CALLBACK,
+                    has_semaphore && has_function ? LULL_CONFIDENCE_POSSIBLE : LULL_CONFIDENCE_INFERRED, barrier->name);
+  lull_stall_link (stall, LULL_PART_CULPRIT, barrier->ref);
+  if (lull_span_length (stall->span) >= LULL_NOTABLE_NS)
+    barrier->number = 0; /* it holds one stream, and this was it */
+  return TRUE;
+}
+
+/* Such a call names no stream. It most likely went to that of its thread's next launch. */
+static gboolean
+rule_own_barrier (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const LullThreadState *thread = hold->call->thread;
+
+  return lull_rule_barrier (thread->process, thread, MAX (thread->launch_number, hold->stream->number), stall);
+}
+
+/* Failing all else, it went to this stream, if it came after the stream's previous work. */
+static gboolean
+rule_any_barrier (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  return lull_span_length (hold->span) >= MIN_UNEXPLAINED_NS
+         && lull_rule_barrier (hold->call->thread->process, NULL, hold->stream->number, stall);
+}
+
+/* Where the capture does not say which streams are blocking, a turn taken with the legacy stream shows it. */
+static gboolean
+rule_default_stream (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const LullTrack *own = hold->stream->track;
+  const GArray *neighbours = lull_hold_get_neighbours (sweep, hold);
+
+  for (guint i = 0; i < neighbours->len; i++)
+    {
+      const LullFound *other = &g_array_index (neighbours, LullFound, i);
+      const LullTrack *track = &sweep->capture->tracks[other->ref.track];
+      gboolean is_pair = (own->stream_kind == LULL_STREAM_LEGACY && track->stream_kind == LULL_STREAM_UNKNOWN)
+                         || (own->stream_kind == LULL_STREAM_UNKNOWN && track->stream_kind == LULL_STREAM_LEGACY);
+
+      if (is_pair && track->process == own->process && other->event.link < hold->work->event.link
+          && other->event.end_ns <= hold->span.end_ns && hold->span.end_ns - other->event.end_ns <= LULL_MATCH_NS)
+        {
+          if (own->stream_kind == LULL_STREAM_LEGACY)
+            lull_stall_link (stall, LULL_PART_CULPRIT, hold->call->ref);
+          lull_stall_link (stall, LULL_PART_BLOCKER, other->ref);
+          return lull_stall_blame (stall, LULL_CAUSE_DEFAULT_STREAM, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+        }
+    }
+  return FALSE;
+}
+
+/* WDDM keeps launches in a batch until it is full or a later call flushes it. */
+static gboolean
+rule_submit_batching (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const LullTrack *calls = hold->call->thread->calls;
+  LullFound flush;
+  gboolean has_flush;
+
+  if (lull_source_get_fact (calls->source, LULL_FACT_BATCHED) == NULL)
+    return FALSE;
+  has_flush = lull_find_last_before (calls, hold->span.end_ns, &flush)
+              && flush.event.start_ns > hold->call->event.start_ns
+              && hold->span.end_ns - flush.event.start_ns < LULL_NOTABLE_NS;
+  lull_stall_link (stall, LULL_PART_LAUNCH, hold->call->ref);
+  if (has_flush)
+    lull_stall_link (stall, LULL_PART_EVIDENCE, flush.ref);
+  return lull_stall_blame (stall, LULL_CAUSE_SUBMIT_BATCHING,
+                           has_flush ? LULL_CONFIDENCE_INFERRED : LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
+}
+
+gboolean
+lull_rule_gpu_fault (LullSweep *sweep, LullStall *stall)
+{
+  LullEventRef line;
+
+  if (lull_span_length (stall->span) < LULL_NOTABLE_NS
+      || (line = lull_find_fault_line (sweep->capture, stall->span)).track == LULL_NO_TRACK)
+    return FALSE;
+  lull_stall_link (stall, LULL_PART_EVIDENCE, line);
+  return lull_stall_blame (stall, LULL_CAUSE_GPU_FAULT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+}
+
+/* The profiler stops the GPU to flush its buffers. */
+static gboolean
+rule_profiler (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  LullFound overhead;
+
+  if (lull_find_dominant (sweep->capture, hold->call->thread->overhead, hold->span, LULL_ROLES (LULL_ROLE_PROFILER),
+                          &overhead)
+      < lull_span_length (hold->span) / 5 * 4)
+    return FALSE;
+  lull_stall_link (stall, LULL_PART_CULPRIT, overhead.ref);
+  return lull_stall_blame (stall, LULL_CAUSE_PROFILER_OVERHEAD, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+}
+
+/* The stream waited for an event, but the work behind that event is not in the capture. */
+static gboolean
+rule_unmatched_event (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const LullLooseCall *wait = &hold->stream->loose_wait;
+
+  if (wait->number <= hold->stream->number || lull_span_length (hold->span) < MIN_UNEXPLAINED_NS)
+    return FALSE;
+  lull_stall_link (stall, LULL_PART_VIA, wait->ref);
+  return lull_stall_blame (stall, LULL_CAUSE_EVENT_WAIT, LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
+}
+
+/* The first that applies wins, so those with the firmest evidence lead. */
+static const HoldRule rules[] = {
+  rule_own_barrier,    lull_rule_other_process,    lull_rule_copy_engine, lull_rule_saturated,
+  rule_default_stream, lull_rule_false_dependency, rule_any_barrier,      lull_rule_unseen_process,
+  rule_profiler,       rule_submit_batching,
+};
+
+gboolean
+lull_explain_hold (LullSweep *sweep, LullHold *hold, gboolean is_inside_call, LullStall *stall)
+{
+  if (is_inside_call
+      && lull_span_length (hold->span)
+             < 2 * LULL_DELAY_NS + CLAMP (hold->work->event.value, 0, LULL_SECOND) / STAGING_RATE)
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
+    if (rules[i](sweep, hold, stall))
+      return TRUE;
+  if (is_inside_call && hold->span.end_ns <= hold->call->event.end_ns + MIN_UNEXPLAINED_NS)
+    return FALSE;
+  if (lull_rule_gpu_fault (sweep, stall) || rule_unmatched_event (sweep, hold, stall))
+    return TRUE;
+
+  lull_stall_link (stall, LULL_PART_LAUNCH, hold->call->ref);
+  return lull_span_length (hold->span) >= MIN_UNEXPLAINED_NS
+         && lull_stall_blame (stall, LULL_CAUSE_UNEXPLAINED, LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
+}

@@ -1,0 +1,374 @@
+/* A call, or the rest of one, that waited for no GPU work that it is known to depend on. */
+
+#include "analysis/rules/lull-rules.h"
+
+/* Creating a context takes from some tens of milliseconds to seconds. */
+#define MIN_CONTEXT_NS (20 * LULL_MS)
+
+#define LONG_CALL_NS (200 * LULL_US)
+
+/* A launch queue holds about a thousand launches, and fewer with large arguments. */
+#define MIN_FULL_QUEUE 256
+
+/* A call takes far longer than others of its name if this many doublings lie between. */
+#define UNUSUAL_BITS 4.5f
+#define CALLS_TO_LEARN_FROM 32
+
+typedef struct
+{
+  LullSweep *sweep;
+  const LullCall *call;
+  const LullWork *work;
+  gint64 length_ns;
+} Subject;
+
+typedef gboolean (*CallRule) (const Subject *subject, LullStall *stall);
+
+static gboolean
+blame_call (const Subject *subject, LullStall *stall, LullCause cause, LullConfidence confidence)
+{
+  lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
+  return lull_stall_blame (stall, cause, confidence, subject->call->event.name);
+}
+
+static gboolean
+is_sync (LullRole role)
+{
+  return role >= LULL_ROLE_SYNC_DEVICE && role <= LULL_ROLE_QUERY;
+}
+
+static guint
+count_contexts_at_work (const LullProcessState *process, gint64 time_ns)
+{
+  guint n_contexts = 0;
+
+  for (guint i = 0; i < process->contexts->len; i++)
+    n_contexts += ((const LullContextState *) g_ptr_array_index (process->contexts, i))->first_work_ns < time_ns;
+  return n_contexts;
+}
+
+/* Whichever call first needs a context creates it: the first of a process, or the first after choosing another GPU. */
+gboolean
+lull_is_context_creation (LullSweep *sweep, const LullCall *call)
+{
+  const LullProcessState *process = call->thread->process;
+  gint64 duration_ns = call->event.end_ns - call->event.start_ns;
+  gboolean has_own_cost = call->role == LULL_ROLE_PIN || call->role == LULL_ROLE_MODULE_LOAD;
+  guint n_at_work;
+
+  if (duration_ns < (call->role == LULL_ROLE_CONTEXT ? LULL_NOTABLE_NS : MIN_CONTEXT_NS)
+      || call->role == LULL_ROLE_PROFILER || call->role == LULL_ROLE_TEARDOWN)
+    return FALSE;
+  n_at_work = count_contexts_at_work (process, call->event.end_ns - duration_ns / 2);
+  if (!process->has_context && n_at_work == 0)
+    return !has_own_cost || process->n_contexts_created == 0;
+  if (call->role == LULL_ROLE_CONTEXT)
+    return duration_ns >= MIN_CONTEXT_NS && !lull_is_locked_out (sweep, call);
+  return call->thread->may_create_context && !has_own_cost && !is_sync (call->role) && process->n_contexts_created > 0
+         && MAX (process->n_contexts_created, n_at_work) < process->contexts->len;
+}
+
+static gboolean
+rule_context (const Subject *subject, LullStall *stall)
+{
+  if (!lull_is_context_creation (subject->sweep, subject->call))
+    return FALSE;
+  subject->call->thread->process->n_contexts_created +=
+      subject->length_ns >= MIN_CONTEXT_NS
+      && (subject->call->thread->process->has_context || subject->call->thread->process->n_contexts_created == 0);
+  lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
+  return lull_stall_blame (stall, LULL_CAUSE_CONTEXT_INIT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+}
+
+static gboolean
+rule_overhead (const Subject *subject, LullStall *stall)
+{
+  const LullTrack *track = subject->call->thread->overhead;
+  guint64 roles =
+      LULL_ROLES (LULL_ROLE_MODULE_LOAD) | LULL_ROLES (LULL_ROLE_QUEUE_FULL) | LULL_ROLES (LULL_ROLE_PROFILER);
+  LullFound record;
+
+  if (subject->call->role == LULL_ROLE_PROFILER)
+    {
+      lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
+      return lull_stall_blame (stall, LULL_CAUSE_PROFILER_OVERHEAD, LULL_CONFIDENCE_RECORDED, LULL_NO_NAME);
+    }
+  if (lull_find_dominant (subject->sweep->capture, track, stall->span, roles, &record) < subject->length_ns / 2)
+    return FALSE;
+
+  switch (lull_sweep_get_role (subject->sweep, record.event.name))
+    {
+    case LULL_ROLE_MODULE_LOAD:
+      blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_RECORDED);
+      break;
+    case LULL_ROLE_QUEUE_FULL:
+      blame_call (subject, stall, LULL_CAUSE_QUEUE_FULL, LULL_CONFIDENCE_RECORDED);
+      break;
+    default:
+      lull_stall_link (stall, LULL_PART_HELD, subject->call->ref);
+      lull_stall_link (stall, LULL_PART_CULPRIT, record.ref);
+      return lull_stall_blame (stall, LULL_CAUSE_PROFILER_OVERHEAD, LULL_CONFIDENCE_RECORDED, LULL_NO_NAME);
+    }
+  lull_stall_link (stall, LULL_PART_EVIDENCE, record.ref);
+  return TRUE;
+}
+
+static gboolean
+find_lock (LullSweep *sweep, const LullThreadState *thread, LullSpan span, LullFound *lock)
+{
+  return lull_find_dominant (sweep->capture, thread->os, span, LULL_ROLES (LULL_ROLE_LOCK), lock)
+         > lull_span_length (span) / 2;
+}
+
+static gboolean
+holds_driver_locks (LullRole role)
+{
+  return (role >= LULL_ROLE_ALLOCATE && role <= LULL_ROLE_FREE)
+         || (role >= LULL_ROLE_MODULE_LOAD && role <= LULL_ROLE_TEARDOWN);
+}
+
+/* Another thread's call that began first, ran through the wait, and ended with it. */
+static const LullCall *
+find_lock_holder (LullSweep *sweep, const LullCall *call, LullSpan wait, gboolean is_lock_recorded)
+{
+  const LullProcessState *process = call->thread->process;
+  gint64 length_ns = lull_span_length (wait);
+  gint64 tolerance_ns = 2 * LULL_DELAY_NS + length_ns / 20;
+  const LullCall *holder = NULL;
+
+  for (const LullCall *other = process->long_calls;
+       other < process->long_calls + MIN (process->n_long_calls, LULL_N_LONG_CALLS); other++)
+    {
+      gint64 overlap_ns = lull_span_length (lull_span_intersect (lull_event_span (&other->event), wait));
+      LullFound lock;
+
+      if (other->thread == call->thread || overlap_ns < length_ns / 5 * 4)
+        continue;
+      if (!is_lock_recorded
+          && (!holds_driver_locks (other->role) || other->event.end_ns > wait.end_ns + LULL_MATCH_NS
+              || wait.end_ns - other->event.end_ns > tolerance_ns))
+        continue;
+      if ((holder == NULL || other->event.start_ns < holder->event.start_ns)
+          && !find_lock (sweep, other->thread, lull_span_intersect (lull_event_span (&other->event), wait), &lock))
+        holder = other;
+    }
+  return holder;
+}
+
+static gboolean
+rule_lock (const Subject *subject, LullStall *stall)
+{
+  const LullCall *call = subject->call;
+  const LullCall *holder;
+  LullFound lock;
+  gboolean has_lock;
+
+  if (subject->length_ns < LONG_CALL_NS || call->thread->process->process->n_threads < 2)
+    return FALSE;
+  has_lock = find_lock (subject->sweep, call->thread, stall->span, &lock);
+  /* Where OS calls were recorded, a wait for a lock would show. */
+  if (!has_lock && call->thread->os != NULL
+      && lull_find_dominant (subject->sweep->capture, call->thread->os, stall->span, LULL_ROLES (LULL_ROLE_WAIT), &lock)
+             < subject->length_ns / 2)
+    return FALSE;
+  holder = find_lock_holder (subject->sweep, call,
+                             has_lock ? lull_span_intersect (lull_event_span (&lock.event), stall->span) : stall->span,
+                             has_lock);
+  if (holder == NULL && !has_lock)
+    return FALSE;
+
+  lull_stall_link (stall, LULL_PART_HELD, call->ref);
+  if (has_lock)
+    lull_stall_link (stall, LULL_PART_EVIDENCE, lock.ref);
+  if (holder != NULL)
+    lull_stall_link (stall, LULL_PART_CULPRIT, holder->ref);
+  return lull_stall_blame (stall, LULL_CAUSE_DRIVER_LOCK,
+                           holder != NULL ? LULL_CONFIDENCE_INFERRED : LULL_CONFIDENCE_POSSIBLE,
+                           holder != NULL ? holder->event.name : LULL_NO_NAME);
+}
+
+gboolean
+lull_is_locked_out (LullSweep *sweep, const LullCall *call)
+{
+  LullStall stall;
+
+  lull_stall_begin (&stall, lull_event_span (&call->event), call->ref.track);
+  return rule_lock (&(Subject){ sweep, call, NULL, lull_span_length (stall.span) }, &stall)
+         && (call->thread->os != NULL || call->role != LULL_ROLE_FREE);
+}
+
+static gboolean
+rule_queue (const Subject *subject, LullStall *stall)
+{
+  const LullWork *work = subject->work;
+  const LullTrack *track = work != NULL ? &subject->sweep->capture->tracks[work->ref.track] : NULL;
+  const LullStreamState *stream = subject->call->thread->process->recent[0];
+  guint64 position = work != NULL ? work->ref.position : 0;
+  LullFound blocker;
+
+  /* Recording an event or waiting for one takes a place in the queue too. */
+  if (work == NULL && stream != NULL
+      && (subject->call->role == LULL_ROLE_EVENT_RECORD || subject->call->role == LULL_ROLE_STREAM_WAIT))
+    {
+      track = stream->track;
+      position = stream->end.event.position;
+    }
+  if (track == NULL || position < MIN_FULL_QUEUE
+      || position < lull_lane_find (track->lanes, stall->span.start_ns) + MIN_FULL_QUEUE)
+    return FALSE;
+  /* Room is made only by work that ends. */
+  if (lull_lane_find (track->lanes, stall->span.end_ns) == lull_lane_find (track->lanes, stall->span.start_ns))
+    return FALSE;
+
+  lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
+  if (lull_find_longest (track, stall->span, &blocker))
+    lull_stall_link (stall, LULL_PART_BLOCKER, blocker.ref);
+  return lull_stall_blame (stall, LULL_CAUSE_QUEUE_FULL, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+}
+
+/* Work that the sweep does not know of, such as that launched before the capture began, was running meanwhile. */
+static gboolean
+was_gpu_busy (const Subject *subject, LullSpan span)
+{
+  const GPtrArray *contexts = subject->call->thread->process->contexts;
+
+  for (guint i = 0; i < contexts->len; i++)
+    {
+      const LullTrack *busy = ((const LullContextState *) g_ptr_array_index (contexts, i))->gpu->busy;
+
+      if (busy != NULL && lull_lane_summarize (busy->lanes, span).total >= lull_span_length (span) / 2)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+rule_role (const Subject *subject, LullStall *stall)
+{
+  switch (subject->call->role)
+    {
+    case LULL_ROLE_ALLOCATE:
+    case LULL_ROLE_PIN:
+    case LULL_ROLE_FREE:
+      return blame_call (subject, stall, LULL_CAUSE_ALLOCATION, LULL_CONFIDENCE_RECORDED);
+    case LULL_ROLE_MODULE_LOAD:
+      return blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_RECORDED);
+    case LULL_ROLE_TEARDOWN:
+      return blame_call (subject, stall, LULL_CAUSE_NO_WORK, LULL_CONFIDENCE_RECORDED);
+    default:
+      return FALSE;
+    }
+}
+
+/* A synchronizing call also waits for a host function or a semaphore that no work follows. */
+static gboolean
+rule_trailing_barrier (const Subject *subject, LullStall *stall)
+{
+  const LullThreadState *thread = subject->call->thread;
+
+  if (!is_sync (subject->call->role))
+    return FALSE;
+  lull_stall_link (stall, LULL_PART_HELD, subject->call->ref);
+  if (lull_rule_barrier (thread->process, thread, thread->launch_number, stall))
+    return TRUE;
+  stall->n_links = 0;
+  return FALSE;
+}
+
+/* Kernels are loaded at their first launch. */
+static gboolean
+rule_first_launch (const Subject *subject, LullStall *stall)
+{
+  LullSweep *sweep = subject->sweep;
+
+  if (subject->work == NULL || subject->work->event.kind == LULL_EVENT_COPY
+      || subject->work->event.kind == LULL_EVENT_MEMSET || !sweep->is_from_start
+      || sweep->names[subject->work->event.name].has_run || subject->length_ns < LONG_CALL_NS
+      || g_strcmp0 (lull_source_get_fact (subject->call->thread->calls->source, LULL_FACT_MODULE_LOADING), "EAGER")
+             == 0)
+    return FALSE;
+  lull_stall_link (stall, LULL_PART_HELD, subject->work->ref);
+  /* A capture that began later cannot know that this launch is the first. */
+  return blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD,
+                     subject->call->thread->process->n_contexts_created > 0 ? LULL_CONFIDENCE_INFERRED
+                                                                            : LULL_CONFIDENCE_POSSIBLE);
+}
+
+static gboolean
+rule_preempted (const Subject *subject, LullStall *stall)
+{
+  const LullTrack *off_cpu = subject->call->thread->off_cpu;
+  LullFound away;
+
+  if (subject->length_ns < LONG_CALL_NS || off_cpu == NULL || !lull_find_longest (off_cpu, stall->span, &away)
+      || away.event.value != LULL_OFF_CPU_PREEMPTED
+      || lull_span_length (lull_span_intersect (lull_event_span (&away.event), stall->span)) < subject->length_ns / 2)
+    return FALSE;
+  lull_stall_link (stall, LULL_PART_HELD, subject->call->ref);
+  lull_stall_link (stall, LULL_PART_CULPRIT, away.ref);
+  return lull_stall_blame (stall, LULL_CAUSE_HOST_WAIT, LULL_CONFIDENCE_RECORDED, away.event.name);
+}
+
+static float
+get_bits (gint64 duration_ns)
+{
+  return (float) g_bit_storage ((gulong) duration_ns);
+}
+
+static gboolean
+rule_unexplained (const Subject *subject, LullStall *stall)
+{
+  const LullCall *call = subject->call;
+  const LullNameState *name = &subject->sweep->names[call->event.name];
+  gboolean is_quick_by_nature =
+      call->role == LULL_ROLE_LAUNCH || call->role == LULL_ROLE_COPY_ASYNC || call->role == LULL_ROLE_MEMSET_ASYNC;
+
+  if (subject->length_ns < LULL_NOTABLE_NS)
+    return FALSE;
+  if (is_sync (call->role)
+          ? was_gpu_busy (subject, stall->span)
+          : !is_quick_by_nature
+                && (name->n_calls == 0 || get_bits (subject->length_ns) < name->typical_bits + UNUSUAL_BITS))
+    return FALSE;
+
+  lull_stall_link (stall, LULL_PART_HELD, call->ref);
+  return lull_rule_gpu_fault (subject->sweep, stall)
+         || lull_stall_blame (stall, LULL_CAUSE_UNEXPLAINED, LULL_CONFIDENCE_POSSIBLE, call->event.name);
+}
+
+/* The first that applies wins. */
+static const CallRule rules[] = {
+  rule_context,          rule_overhead,     rule_lock,      rule_queue,       rule_role,
+  rule_trailing_barrier, rule_first_launch, rule_preempted, rule_unexplained,
+};
+
+gboolean
+lull_explain_call (LullSweep *sweep, const LullCall *call, const LullWork *work, LullStall *stall)
+{
+  Subject subject = { sweep, call, work, lull_span_length (stall->span) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
+    if (rules[i](&subject, stall))
+      return TRUE;
+  return FALSE;
+}
+
+void
+lull_note_call (LullSweep *sweep, const LullCall *call)
+{
+  LullProcessState *process = call->thread->process;
+  LullNameState *name = &sweep->names[call->event.name];
+  gint64 duration_ns = call->event.end_ns - call->event.start_ns;
+  gboolean needs_context = call->role >= LULL_ROLE_LAUNCH && call->role <= LULL_ROLE_HOST_FUNCTION;
+
+  if (name->n_calls < CALLS_TO_LEARN_FROM)
+    name->typical_bits += (get_bits (duration_ns) - name->typical_bits) / (float) ++name->n_calls;
+  if (duration_ns >= LONG_CALL_NS && !is_sync (call->role))
+    process->long_calls[process->n_long_calls++ % LULL_N_LONG_CALLS] = *call;
+
+  if (call->role == LULL_ROLE_CONTEXT)
+    call->thread->may_create_context = TRUE;
+  else if (needs_context)
+    call->thread->may_create_context = FALSE;
+  process->has_context |= needs_context;
+}

@@ -1,0 +1,54 @@
+#include <glib/gi18n.h>
+
+#include "analysis/lull-analysis.h"
+
+/* A fix that gains less than one part in this many of the run is not worth making. */
+#define WORTHWHILE 100
+
+static gint64
+sum_cause (const LullAnalysis *self, LullCause cause)
+{
+  gint64 total_ns = 0;
+
+  for (guint i = 0; i < self->n_findings; i++)
+    total_ns += self->findings[i].cause == cause ? self->findings[i].total_ns : 0;
+  return total_ns;
+}
+
+static const LullFinding *
+find_best (const LullAnalysis *self)
+{
+  for (const LullFinding *finding = self->findings; finding < self->findings + self->n_findings; finding++)
+    if (!finding->is_startup && finding->cause != LULL_CAUSE_PROFILER_OVERHEAD
+        && finding->cause != LULL_CAUSE_MISSING_RECORDS)
+      return finding;
+  return NULL;
+}
+
+char *
+lull_analysis_dup_verdict (const LullAnalysis *self)
+{
+  const LullFinding *best = find_best (self);
+  gint64 run_ns = MAX (1, lull_span_length (self->run) - self->startup_ns);
+  gint64 missing_ns = sum_cause (self, LULL_CAUSE_MISSING_RECORDS);
+  const char *label = best != NULL ? lull_cause_get_label (best->cause) : NULL;
+
+  if (missing_ns > run_ns / 4)
+    return g_strdup_printf (_ ("GPU records are missing for %s of the run, so little can be said about it."),
+                            lull_format_duration (missing_ns).text);
+  if (self->capture->n_gpus == 0)
+    return g_strdup (_ ("The capture holds no GPU work, so there are no stalls to explain."));
+  if (best != NULL && best->gain_ns >= run_ns / WORTHWHILE && best->gain_ns >= best->step_gain_ns)
+    return g_strdup_printf (_ ("The largest stall is “%s”: without it the run would end up to %s (%d%%) sooner."),
+                            label, lull_format_duration (best->gain_ns).text,
+                            (int) MIN (100, 100.0 * (double) best->gain_ns / (double) run_ns + 0.5));
+  if (best != NULL && self->pace_ns > 0 && best->occurrences[0].lost_ns > self->pace_ns / 4)
+    return g_strdup_printf (_ ("The run is paced at %s a step, and “%s” holds up a step for as long as %s."),
+                            lull_format_duration (self->pace_ns).text, label,
+                            lull_format_duration (best->occurrences[0].lost_ns).text);
+  if (best != NULL && best->total_ns >= run_ns / 10)
+    return g_strdup_printf (
+        _ ("“%s” makes work or a thread wait for %s, but no single fix would shorten the run by 1%%."), label,
+        lull_format_duration (best->total_ns).text);
+  return g_strdup (_ ("Nothing worth fixing: no stall costs as much as 1% of the run."));
+}
