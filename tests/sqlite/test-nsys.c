@@ -309,6 +309,35 @@ test_windows_without_wddm (void)
   assert_fact (capture, LULL_FACT_BATCHED, NULL);
 }
 
+static void
+test_wddm_packets (void)
+{
+  g_autoptr (LullCapture) capture =
+      import_sql (NSYS_STRINGS
+                  "CREATE TABLE WDDM_QUEUE_PACKET_START_EVENTS (start, globalTid, context, submitSequence, packetType);"
+                  "INSERT INTO WDDM_QUEUE_PACKET_START_EVENTS VALUES (10, " TID1 ", 8, 1, 0), (30, " TID1 ", 8, 2, 4);"
+                  "CREATE TABLE WDDM_QUEUE_PACKET_STOP_EVENTS (start, context, submitSequence);"
+                  "INSERT INTO WDDM_QUEUE_PACKET_STOP_EVENTS VALUES (5, 8, 1), (12, 9, 1), (20, 8, 1), (90, 8, 1);");
+
+  assert_events (capture, "library WDDM queue pid=1\n  10..20 Render packet\n  30 Wait packet\n");
+  assert_fact (capture, LULL_FACT_BATCHED, "WDDM");
+}
+
+static void
+test_file_access (void)
+{
+  g_autoptr (LullCapture) capture = import_sql (
+      NSYS_STRINGS "INSERT INTO StringIds VALUES (1, 'read');"
+                   "CREATE TABLE OSRT_API (start, end, globalTid, nameId);"
+                   "INSERT INTO OSRT_API VALUES (10, 20, " TID1_2 ", 1);"
+                   "CREATE TABLE OSRT_FILE_ACCESS_EVENTS (fileAccessId, threadId, startedAt, bytesProcessed);"
+                   "INSERT INTO OSRT_FILE_ACCESS_EVENTS VALUES (4, 1, 10, 1), (5, 2, 10, 512);"
+                   "CREATE TABLE OSRT_FILE_ACCESS_DESCRIPTORS (fileAccessId, processId, filePath);"
+                   "INSERT INTO OSRT_FILE_ACCESS_DESCRIPTORS VALUES (5, 9, '/other'), (5, 1, '/data/shard');");
+
+  assert_details (capture, "read", "File: /data/shard (private)\nBytes: 512\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -323,5 +352,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sqlite/nsys/kernel-details", test_kernel_details);
   g_test_add_func ("/sqlite/nsys/facts", test_facts);
   g_test_add_func ("/sqlite/nsys/windows-without-wddm", test_windows_without_wddm);
+  g_test_add_func ("/sqlite/nsys/wddm-packets", test_wddm_packets);
+  g_test_add_func ("/sqlite/nsys/file-access", test_file_access);
   return g_test_run ();
 }

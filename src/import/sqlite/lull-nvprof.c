@@ -250,12 +250,13 @@ read_unified_memory (LullScan *scan, LullRow row)
     [2] = { LULL_EVENT_COPY, NULL, LULL_DIRECTION_TO_HOST, TRUE },
     [3] = { LULL_EVENT_FAULT, LULL_CPU_FAULT_NAME },
     [4] = { LULL_EVENT_FAULT, LULL_GPU_FAULT_NAME },
-    [5] = { LULL_EVENT_MARK, "Thrashing" },
-    [6] = { LULL_EVENT_RANGE, "Throttling" },
-    [7] = { LULL_EVENT_MARK, "Remote map" },
+    [5] = { LULL_EVENT_FAULT, "Thrashing" },
+    [6] = { LULL_EVENT_FAULT, "Throttling" },
+    [7] = { LULL_EVENT_FAULT, "Remote map" },
     [8] = { LULL_EVENT_COPY, NULL, LULL_DIRECTION_PEER },
   };
   const guint64 cpu_fault = 3;
+  const guint64 gpu_fault = 4;
   guint64 kind = lull_int (row, 2);
   gint64 start = lull_int (row, 0);
   LullEvent event;
@@ -266,8 +267,8 @@ read_unified_memory (LullScan *scan, LullRow row)
     {
       gint32 device = kind == cpu_fault ? 0 : (gint32) lull_int (row, counters[kind].is_on_source ? 4 : 5);
 
-      /* For a CPU's fault, the value is where the program was. */
-      event.value = kind == cpu_fault ? 1 : lull_int (row, 3);
+      /* The value counts bytes, faults on a GPU, or nothing at all. */
+      event.value = event.kind == LULL_EVENT_COPY || kind == gpu_fault ? lull_int (row, 3) : 1;
       if (counters[kind].name != NULL)
         event.name = lull_scan_name_constant (scan, counters[kind].name);
       else

@@ -5,7 +5,6 @@
 
 /* Rows of one thread with one correlation id. */
 #define MAX_NAMESAKES 32
-#define MAX_FRAMES 4096
 
 #define CLASS_BACKTRACE 67
 
@@ -43,8 +42,6 @@ typedef enum
   NVTX_FILE_PUSH_POP = 70,
   NVTX_FILE_START_END = 71,
 } NvtxType;
-
-static const LullQuery sample_frames = { "SAMPLING_CALLCHAINS", "id", "stackDepth symbol module" };
 
 /* A call or range may still have been going on when the capture ended. */
 static inline gboolean
@@ -234,10 +231,10 @@ name_frame (LullScan *scan, gint64 key)
 static LullRow
 find_innermost_frame (LullDatabase *database, gint64 sample)
 {
-  LullRows *frames = lull_rows_seek (database, &sample_frames, sample);
+  LullRows *frames = lull_rows_seek (database, &lull_nsys_sample_frames, sample);
   LullRow frame;
 
-  for (guint i = 0; i < MAX_FRAMES && (frame = lull_rows_next (frames)) != NULL; i++)
+  for (guint i = 0; i < LULL_NSYS_MAX_FRAMES && (frame = lull_rows_next (frames)) != NULL; i++)
     if (lull_int (frame, 0) == 0)
       return frame;
   return NULL;
@@ -262,66 +259,4 @@ lull_nsys_read_sample (LullScan *scan, LullRow row)
           scan, name_frame, (gint64) ((guint64) lull_int (frame, 1) << 32 | (guint32) lull_int (frame, 2)));
     }
   add (scan, LULL_TRACK_SAMPLES, LULL_NO_NAME, lull_int (row, 1), &event);
-}
-
-typedef struct
-{
-  gint64 depth;
-  gint64 symbol;
-  gint64 module;
-} Frame;
-
-static int
-compare_frames (gconstpointer a, gconstpointer b)
-{
-  const Frame *first = a;
-  const Frame *second = b;
-
-  return (first->depth > second->depth) - (first->depth < second->depth);
-}
-
-/* @owner holds the id of the stack. */
-static void
-add_stack (LullDatabase *database, const LullQuery *query, LullRow owner, LullDetails *details)
-{
-  if (owner == NULL || lull_is_null (owner, 0))
-    return;
-
-  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (Frame));
-  LullRows *rows = lull_rows_seek (database, query, lull_int (owner, 0));
-  LullRow row;
-
-  while (frames->len < MAX_FRAMES && (row = lull_rows_next (rows)) != NULL)
-    g_array_append_vals (frames, (&(Frame){ lull_int (row, 0), lull_int (row, 1), lull_int (row, 2) }), 1);
-  g_array_sort (frames, compare_frames);
-
-  for (guint i = 0; i < frames->len; i++)
-    {
-      const Frame *frame = &g_array_index (frames, Frame, i);
-      g_autofree char *symbol = g_strdup (lull_text_find (database, &lull_nsys_strings, frame->symbol));
-
-      lull_vocabulary_add_frame (details, symbol, lull_text_find (database, &lull_nsys_strings, frame->module));
-    }
-}
-
-void
-lull_nsys_describe_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details)
-{
-  static const LullQuery frames = { "CUDA_CALLCHAINS", "id", "stackDepth symbol module" };
-
-  add_stack (database, &frames, lull_row_get (database, table, "callchainId", rowid), details);
-}
-
-void
-lull_nsys_describe_os_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details)
-{
-  static const LullQuery frames = { "OSRT_CALLCHAINS", "id", "stackDepth symbol module" };
-
-  add_stack (database, &frames, lull_row_get (database, table, "callchainId", rowid), details);
-}
-
-void
-lull_nsys_describe_sample (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details)
-{
-  add_stack (database, &sample_frames, lull_row_get (database, table, "id", rowid), details);
 }

@@ -42,6 +42,10 @@ static const LullTable tables[] = {
   { "CUDA_GPU_MEMORY_USAGE_EVENTS", "start globalPid deviceId bytes memKind memoryOperationType",
     lull_nsys_read_allocation, .read_edges = lull_nsys_sum_allocations },
   { "GPU_METRICS", "timestamp typeId metricId value", lull_nsys_read_metric },
+  { "WDDM_QUEUE_PACKET_START_EVENTS", "start globalTid context submitSequence packetType", lull_nsys_read_queue_packet,
+    "WDDM queue" },
+  { "WDDM_DMA_PACKET_START_EVENTS", "start globalTid context uliSubmissionId", lull_nsys_read_dma_packet,
+    "WDDM hardware queue" },
 
   LIBRARY ("CUBLAS_EVENTS", "cuBLAS"),
   LIBRARY ("CUDNN_EVENTS", "cuDNN"),
@@ -62,7 +66,6 @@ static const LullTable tables[] = {
   RANGES (LULL_CUPTI "OPENACC_DATA", "OpenACC"),
   RANGES (LULL_CUPTI "OPENACC_LAUNCH", "OpenACC"),
   RANGES (LULL_CUPTI "OPENACC_OTHER", "OpenACC"),
-  RANGES ("WDDM_QUEUE_PACKET_START_EVENTS", "WDDM submission"),
   OPENMP ("CRITICAL_SECTION"),
   OPENMP ("MASTER"),
   OPENMP ("MUTEX_WAIT"),
@@ -89,8 +92,8 @@ const LullSchema lull_nsys_schema = {
   .other_tables =
       "StringIds ENUM_* TARGET_INFO_* *META_DATA META_DATA_* ANALYSIS_* PROCESSES ProcessStreams "
       "ThreadNames DIAGNOSTIC_EVENT *_CALLCHAINS UnwindMethodType GENERIC_EVENT_SOURCES GENERIC_EVENT_TYPE* "
-      "NVTX_PAYLOAD_* NVTX_SCOPES MPI_RANKS MPI_COMMUNICATORS OSRT_ARGUMENTS OSRT_FILE_ACCESS_DESCRIPTORS "
-      "ETW_PROVIDERS ETW_TASKS UCP_WORKERS NIC_ID_MAP",
+      "NVTX_PAYLOAD_* NVTX_SCOPES MPI_RANKS MPI_COMMUNICATORS OSRT_ARGUMENTS OSRT_FILE_ACCESS_* "
+      "ETW_PROVIDERS ETW_TASKS UCP_WORKERS NIC_ID_MAP WDDM_QUEUE_PACKET_STOP_* WDDM_DMA_PACKET_STOP_*",
   .strings = &lull_nsys_strings,
   .counts_from_zero = TRUE,
   .begin = begin,

@@ -7,7 +7,6 @@
 typedef struct _LullNsysTarget LullNsysTarget;
 
 extern const LullQuery lull_nsys_strings;
-extern const LullFieldFormat lull_nsys_fields[];
 
 /* A global id packs the hardware, the virtual machine, the process and the thread. All but the last identify a process.
  */
@@ -92,6 +91,13 @@ void lull_nsys_read_library_range (LullScan *scan, LullRow row);
 void lull_nsys_read_overhead (LullScan *scan, LullRow row);
 void lull_nsys_read_sample (LullScan *scan, LullRow row);
 
+/* lull-nsys-details.c */
+
+#define LULL_NSYS_MAX_FRAMES 4096
+
+extern const LullFieldFormat lull_nsys_fields[];
+extern const LullQuery lull_nsys_sample_frames;
+
 void lull_nsys_describe_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details);
 void lull_nsys_describe_os_call (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details);
 void lull_nsys_describe_sample (LullDatabase *database, const char *table, gint64 rowid, LullDetails *details);
@@ -105,3 +111,8 @@ void lull_nsys_pair_context_switches (LullScan *scan, guint64 owner, const LullE
 void lull_nsys_read_allocation (LullScan *scan, LullRow row);
 void lull_nsys_sum_allocations (LullScan *scan, guint64 owner, const LullEdge *edges, guint n_edges);
 void lull_nsys_read_metric (LullScan *scan, LullRow row);
+
+/* lull-nsys-wddm.c */
+
+void lull_nsys_read_queue_packet (LullScan *scan, LullRow row);
+void lull_nsys_read_dma_packet (LullScan *scan, LullRow row);
