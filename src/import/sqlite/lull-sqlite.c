@@ -143,10 +143,12 @@ read_details (gpointer reader, const LullEvent *event, LullDetails *details)
 
   const LullSchema *schema = self->layout.schema;
   guint n_parts = self->layout.suffixes->len;
+
+  if (schema == NULL || n_parts == 0)
+    return;
+
   guint64 row = event->detail / schema->n_tables;
 
-  if (n_parts == 0)
-    return;
   lull_database_renew (self->database);
   lull_database_set_suffix (self->database, self->layout.suffixes->pdata[row % n_parts]);
   lull_describe_row (self->database, schema, &schema->tables[event->detail % schema->n_tables],
