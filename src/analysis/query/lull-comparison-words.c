@@ -7,9 +7,8 @@
 #define SAME_SPEED 0.02
 
 static void
-describe_speed (const LullComparison *self, GString *text)
+describe_speed (const LullComparison *self, gboolean by_step, GString *text)
 {
-  gboolean by_step = self->step_ns[LULL_BEFORE] > 0 && (fabs (self->growth) >= SAME_SPEED || self->scale != 1);
   const gint64 *times_ns = by_step ? self->step_ns : self->run_ns;
   double growth = (double) (times_ns[LULL_AFTER] - times_ns[LULL_BEFORE]) / (double) MAX (times_ns[LULL_BEFORE], 1);
   LullShortText before = lull_format_duration (times_ns[LULL_BEFORE]);
@@ -66,7 +65,10 @@ lull_comparison_dup_verdict (const LullComparison *self)
 {
   GString *text = g_string_new (NULL);
 
-  describe_speed (self, text);
+  /* Run times say nothing where one recording is simply longer. */
+  describe_speed (self, self->scale != 1, text);
+  if (self->scale == 1 && self->step_ns[LULL_BEFORE] > 0 && fabs (self->growth) >= SAME_SPEED)
+    describe_speed (self, TRUE, g_string_append_c (text, ' '));
   g_string_append_c (text, ' ');
   if (self->n_causes > 0 && self->causes[0].is_significant)
     describe_cause (self, &self->causes[0], text);

@@ -11,10 +11,13 @@
 #define STEP_COUNT_DRIFT 0.1
 #define WORK_PER_STEP_DRIFT 0.25
 
-/* No spread of durations excuses a total that halved or doubled. Too few events show no spread, and get this. */
+/* No spread of durations excuses a total that halved or doubled. */
 #define MOST_NOISE 0.5
-#define EVENTS_FOR_SPREAD 3
 #define STANDARD_ERRORS 3
+
+/* Fewer events show no spread, so the drift is widened instead. */
+#define EVENTS_FOR_SPREAD 3
+#define DRIFTS_WITHOUT_SPREAD 3
 
 /* Changes below this share of the run are not worth a line. */
 #define LEAST_SHARE 0.005
@@ -219,7 +222,7 @@ estimate_noise (const LullComparison *self, const LullNameChange *change)
                            after->deviation_ns * sqrt ((double) after->count) / self->scale);
 
   if (MIN (before->count, after->count) < EVENTS_FOR_SPREAD)
-    return MOST_NOISE * larger_ns;
+    return MIN (DRIFTS_WITHOUT_SPREAD * drift, MOST_NOISE) * larger_ns;
   return CLAMP (STANDARD_ERRORS * error_ns, drift * larger_ns, MOST_NOISE * larger_ns);
 }
 
