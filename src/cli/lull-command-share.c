@@ -8,6 +8,7 @@
 #include "export/crop/lull-crop.h"
 #include "export/lull-output.h"
 #include "export/lull-report.h"
+#include "export/lull-shared-notes.h"
 #include "export/picture/lull-picture.h"
 #include "model/lull-labels.h"
 
@@ -64,6 +65,7 @@ static gboolean
 save_screenshot (LullSubject *subject, const char *const *inputs, GError **error)
 {
   const LullOptions *options = subject->options;
+  g_autoptr (GArray) notes = lull_load_shared_notes (subject->capture, subject->namer);
   LullPicture picture = {
     .capture = subject->capture,
     .namer = subject->namer,
@@ -72,6 +74,8 @@ save_screenshot (LullSubject *subject, const char *const *inputs, GError **error
     .height = options->height,
     .theme = options->dark ? LULL_THEME_DARK : LULL_THEME_LIGHT,
     .title = options->title,
+    .notes = (gconstpointer) notes->data,
+    .n_notes = notes->len,
   };
   LullPictureFormat format = LULL_PICTURE_PNG;
   g_autoptr (GBytes) contents = NULL;

@@ -5,6 +5,7 @@
 #include "config.h"
 #include "export/lull-digest.h"
 #include "export/lull-output.h"
+#include "export/lull-shared-notes.h"
 #include "export/lull-story.h"
 #include "export/picture/lull-picture.h"
 
@@ -21,6 +22,7 @@ typedef struct
   const char *path;
   const char *const *inputs;
   GCancellable *cancellable;
+  GArray *notes;      /* LullNoteMark */
   GPtrArray *outputs; /* the pictures that are files, committed only once all is written */
   GError *error;
 } Report;
@@ -80,6 +82,8 @@ add_picture (Report *self, LullPicture picture, const char *suffix, const char *
   picture.capture = self->story.capture;
   picture.analysis = self->story.analysis;
   picture.namer = self->story.namer;
+  picture.notes = (gconstpointer) self->notes->data;
+  picture.n_notes = self->notes->len;
   png = lull_picture_encode (&picture, LULL_PICTURE_PNG, &self->error);
   if (png != NULL)
     url = self->format == LULL_REPORT_HTML ? embed_picture (png) : write_picture (self, png, suffix);
@@ -176,12 +180,14 @@ lull_report_save (const LullAnalysis *analysis, LullNamer *namer, LullReportForm
                   const char *const *inputs, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) outputs = g_ptr_array_new_with_free_func ((GDestroyNotify) lull_output_free);
+  g_autoptr (GArray) notes = lull_load_shared_notes (analysis->capture, namer);
   Report report = {
     .story = { NULL, analysis->capture, analysis, namer, illustrate_finding, &report },
     .format = format,
     .path = path,
     .inputs = inputs,
     .cancellable = cancellable,
+    .notes = notes,
     .outputs = outputs,
   };
   g_autofree char *title = lull_story_dup_title (&report.story);

@@ -1,31 +1,10 @@
 #include <glib/gi18n.h>
 
+#include "export/lull-fact-labels.h"
 #include "export/lull-story.h"
 #include "model/lull-labels.h"
 
 #define MAX_VALUES 4
-
-/* In the order that support asks for them. */
-static const struct
-{
-  const char *key;
-  const char *label;
-} known_facts[] = {
-  { LULL_FACT_DRIVER, N_ ("Driver") },
-  { LULL_FACT_RUNTIME, N_ ("Runtime") },
-  { "cpu", N_ ("Processor") },
-  { LULL_FACT_OS, N_ ("System") },
-  { LULL_FACT_TOOL, N_ ("Recorded with") },
-  { LULL_FACT_TOOL_VERSION, N_ ("Version") },
-  { LULL_FACT_TOOL_FLAGS, N_ ("Flags") },
-  { LULL_FACT_COMMAND, N_ ("Command") },
-  { LULL_FACT_HOST, N_ ("Host") },
-  { LULL_FACT_USER, N_ ("User") },
-  { LULL_FACT_RANK, N_ ("Rank") },
-  { LULL_FACT_CONNECTIONS, NULL },
-  { LULL_FACT_MODULE_LOADING, NULL },
-  { LULL_FACT_LAUNCH_BLOCKING, NULL },
-};
 
 /* The distinct values that the sources have for @key, or NULL. */
 static char *
@@ -149,13 +128,13 @@ lull_story_list_facts (const LullStory *self, LullTable *facts)
 {
   if (self->capture->n_gpus > 0)
     lull_table_take_fact (facts, ngettext ("GPU", "GPUs", self->capture->n_gpus), dup_gpu_models (self, TRUE));
-  for (gsize i = 0; i < G_N_ELEMENTS (known_facts); i++)
+  for (guint i = 0; lull_fact_get_nth_key (i) != NULL; i++)
     {
-      char *value = dup_fact (self, known_facts[i].key);
+      const char *key = lull_fact_get_nth_key (i);
+      char *value = dup_fact (self, key);
 
       if (value != NULL)
-        lull_table_take_fact (facts, known_facts[i].label != NULL ? _ (known_facts[i].label) : known_facts[i].key,
-                              value);
+        lull_table_take_fact (facts, lull_fact_get_label (key), value);
     }
 }
 

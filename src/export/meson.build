@@ -1,7 +1,9 @@
 export_sources = files(
   'lull-digest.c',
+  'lull-fact-labels.c',
   'lull-output.c',
   'lull-report.c',
+  'lull-shared-notes.c',
   'lull-story-capture.c',
   'lull-story-findings.c',
   'lull-story-time.c',
