@@ -1,5 +1,7 @@
 /* Rows that show a level instead of events. */
 
+#include <glib/gi18n-lib.h>
+
 #include "render/lull-painter.h"
 #include "render/lull-readings.h"
 
@@ -122,15 +124,14 @@ read_level (const LullPainter *self, const LullLane *lane, int x, int n_samples)
 static void
 label_counter (LullPainter *self, const LullTrack *track, gint64 highest, LullRect rect)
 {
-  g_autofree char *text = lull_format_reading (track, highest);
-  int width = lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, text);
-  int padding = lull_painter_px (self, 4);
-  LullRect box = { rect.left, rect.top, rect.left + width + 2 * padding, rect.top + lull_painter_px (self, 15) };
+  g_autofree char *reading = lull_format_reading (track, highest);
 
-  if (box.bottom > rect.bottom)
-    return;
-  lull_canvas_fill (self->canvas, box, self->palette->background);
-  lull_canvas_figures (self->canvas, LULL_FONT_SMALL, text, lull_rect_inset (box, padding, 0), self->palette->dim_text);
+  /* Translators: the level at the top of a chart, as in "up to 1.98 GHz". */
+  g_autofree char *text = g_strdup_printf (_ ("up to %s"), reading);
+  LullRect box = { rect.left + lull_painter_px (self, 5), rect.top, rect.right, rect.top + lull_painter_px (self, 17) };
+
+  if (box.bottom <= rect.bottom)
+    lull_canvas_text (self->canvas, LULL_FONT_SMALL, text, box, self->palette->dim_text);
 }
 
 /* A queue is scaled to what is in sight, since only that stretch is known. */
@@ -173,7 +174,7 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
         level = read_level (self, lane, x, n_samples);
       is_held = is_empty;
       if (level.peak > 0)
-        self->columns[x] = (LullChartColumn){ lull_painter_fade (self, color, 0.35), self->palette->background,
+        self->columns[x] = (LullChartColumn){ lull_painter_fade (self, color, 0.5), self->palette->background,
                                               lull_painter_level (self, level.mean / (double) highest, height) };
     }
   lull_canvas_columns (self->canvas, rect, self->columns);

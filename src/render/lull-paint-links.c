@@ -10,6 +10,7 @@
 #define BADGE_SIZE 20
 
 #define MAX_ARROWS 12
+#define MAX_WHOLE_NAME 28
 
 /* Where an event is drawn, or the nearest place to that which is in sight. */
 typedef struct
@@ -71,7 +72,7 @@ static char *
 describe (LullPainter *self, const Spot *spot, LullEventRef ref)
 {
   const LullStyle *style = lull_styles_get_named (self->styles, spot->event.name, spot->event.kind);
-  const char *name = style->brief != NULL ? style->brief : style->text;
+  const char *name = style->brief != NULL && style->length > MAX_WHOLE_NAME ? style->brief : style->text;
   LullSpan span = self->axis.span;
 
   if (!spot->is_on_its_row)

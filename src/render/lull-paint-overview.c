@@ -46,7 +46,7 @@ paint_gpus (LullPainter *self, const LullAxis *axis, LullRect rect)
       int top = rect.top + row * pitch;
 
       lull_paint_summary (self, axis, (const LullLane *const *) lanes->pdata, lanes->len,
-                          lull_rect_from_to (rect, top, top + pitch - 1), 0.35);
+                          lull_rect_from_to (rect, top, top + pitch - 1), 0.25);
     }
 }
 
@@ -119,8 +119,7 @@ lull_paint_overview_window (LullPainter *self)
 
   clip = lull_canvas_clip (self->canvas, strip);
   window = lull_rect_intersect (window, lull_rect_from_to (strip, strip.top, strip.bottom - line));
-  lull_canvas_tint (self->canvas, lull_rect_between (window, strip.left, window.left), self->palette->band, 0.45);
-  lull_canvas_tint (self->canvas, lull_rect_between (window, window.right, strip.right), self->palette->band, 0.45);
+  lull_canvas_tint (self->canvas, window, self->palette->accent, 0.14);
   lull_canvas_outline (self->canvas, window, lull_painter_px (self, 1.4), self->palette->accent);
   self->canvas->clip = clip;
 }

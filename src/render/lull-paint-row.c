@@ -7,6 +7,8 @@
 #define INDENT 12
 #define CHEVRON_WIDTH 16
 
+#define MAX_LISTED_COUNTERS 24
+
 static void
 paint_chevron (LullPainter *self, LullRect box, gboolean is_folded)
 {
@@ -78,6 +80,25 @@ paint_name (LullPainter *self, const LullPlacement *placement)
 }
 
 static void
+paint_remark (LullPainter *self, const char *text, LullRect rect)
+{
+  lull_canvas_text (self->canvas, LULL_FONT_SMALL, text, lull_rect_inset (rect, lull_painter_px (self, 5), 0),
+                    lull_painter_fade (self, self->palette->dim_text, self->palette->theme & LULL_THEME_CONTRAST ? 0 : 0.25));
+}
+
+/* Counters of different units have no sum, so their group names them. */
+static void
+list_counters (LullPainter *self, const LullRow *group, LullRect rect)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (group->children->len, MAX_LISTED_COUNTERS); i++)
+    g_string_append_printf (names, "%s%s", i > 0 ? "  ·  " : "",
+                            lull_row_get_label (g_ptr_array_index (group->children, i), self->capture, self->view->layout->namer));
+  paint_remark (self, names->str, rect);
+}
+
+static void
 paint_group (LullPainter *self, const LullPlacement *placement)
 {
   LullRow *row = placement->slot->row;
@@ -137,14 +158,14 @@ paint_content (LullPainter *self, const LullPlacement *placement)
   LullRect rect = lull_view_get_lane_rect (self->view, placement, 0);
   gboolean is_derived = lull_row_is_derived (row);
 
-  if (lull_row_is_group (row))
+  if (row->kind == LULL_ROW_COUNTERS && row->is_folded)
+    list_counters (self, row, rect);
+  else if (lull_row_is_group (row))
     paint_group (self, placement);
   else if (is_derived && !lull_derived_covers (self->view->derived, self->view->span))
     {
       if (!lull_derived_is_affordable (self->capture, self->view->span))
-        lull_canvas_text (self->canvas, LULL_FONT_SMALL, _ ("Shows when zoomed in"),
-                          lull_rect_inset (rect, lull_painter_px (self, 6), 0),
-                          lull_painter_fade (self, self->palette->dim_text, 0.3));
+        paint_remark (self, _ ("Shows when zoomed in"), rect);
     }
   else if (track == NULL)
     return;
@@ -156,23 +177,26 @@ paint_content (LullPainter *self, const LullPlacement *placement)
     paint_lanes (self, placement, track);
 }
 
+/* A group's row is opaque, as it can stick to the top and lie over others. */
+static void
+paint_ground (LullPainter *self, const LullPlacement *placement)
+{
+  const LullRow *row = placement->slot->row;
+  LullRect rect = placement->rect;
+
+  if (lull_row_is_group (row))
+    lull_canvas_fill (self->canvas, rect,
+                      row->depth == 0 || row->kind == LULL_ROW_THREAD ? self->palette->band : self->palette->background);
+  if (row->depth == 0 && rect.top > self->regions.plot.top)
+    lull_canvas_fill (self->canvas, lull_rect_from_to (rect, rect.top, rect.top + 1), self->palette->border);
+}
+
 void
 lull_paint_row (LullPainter *self, const LullPlacement *placement)
 {
-  const LullRow *row = placement->slot->row;
   LullRect clip = lull_canvas_clip (self->canvas, placement->clip);
 
-  if (lull_row_is_group (row))
-    {
-      gboolean is_heading = row->depth == 0 || row->kind == LULL_ROW_THREAD;
-
-      lull_canvas_fill (self->canvas, placement->rect, is_heading ? self->palette->band : self->palette->background);
-      if (is_heading)
-        lull_canvas_fill (self->canvas,
-                          lull_rect_from_to (placement->rect, placement->rect.top - 1, placement->rect.top + 1),
-                          row->depth == 0 && placement->rect.top > self->regions.plot.top ? self->palette->border
-                                                                                          : self->palette->band);
-    }
+  paint_ground (self, placement);
   paint_name (self, placement);
 
   lull_canvas_clip (self->canvas, self->regions.plot);

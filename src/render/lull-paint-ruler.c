@@ -60,6 +60,30 @@ format_tick (gint64 tick, gint64 step_ns, gint64 base_ns)
   return label;
 }
 
+/* Returns: (transfer full) (nullable): the length of the measured range, if that is in sight. */
+static char *
+describe_range (const LullPainter *self)
+{
+  gint64 length_ns = lull_span_length (self->view->range);
+  g_autofree char *exact = lull_format_exact (length_ns);
+
+  if (lull_span_length (lull_span_intersect (self->view->range, self->axis.span)) == 0)
+    return NULL;
+  return length_ns < LULL_US ? g_steal_pointer (&exact) : g_strdup_printf ("%s  ·  %s", lull_format_duration (length_ns).text, exact);
+}
+
+static LullRect
+place_range_tag (LullPainter *self, const char *text)
+{
+  LullRect ruler = self->regions.ruler;
+  LullRect shown = lull_rect_intersect (lull_axis_to_rect (&self->axis, self->view->range, ruler, 1), ruler);
+  LullRect size = lull_tag_size (self, text);
+  int left = MAX (ruler.left, MIN ((shown.left + shown.right - size.right) / 2, ruler.right - size.right));
+  int top = lull_rect_middle (ruler) - size.bottom / 2;
+
+  return (LullRect){ left, top, left + size.right, top + size.bottom };
+}
+
 void
 lull_paint_ruler (LullPainter *self)
 {
@@ -68,6 +92,8 @@ lull_paint_ruler (LullPainter *self)
   gint64 base_step_ns = 1000 * find_offset_unit (step_ns);
   gint64 first = round_down (self->axis.span.start_ns, step_ns);
   gint64 base_ns = base_step_ns > 0 ? round_down (first + step_ns, base_step_ns) : 0;
+  g_autofree char *length = describe_range (self);
+  LullRect range_tag = length != NULL ? lull_rect_inset (place_range_tag (self, length), -lull_painter_px (self, 4), 0) : (LullRect){ 0 };
   LullRect clip;
 
   if (base_step_ns > 0)
@@ -89,8 +115,8 @@ lull_paint_ruler (LullPainter *self)
 
       lull_canvas_fill (self->canvas, (LullRect){ x, ruler.top + lull_painter_px (self, 6), x + 1, ruler.bottom },
                         self->palette->border);
-      if (x >= ruler.left
-          && lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, label.text) <= lull_rect_width (box))
+      box.right = box.left + lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, label.text);
+if (x >= ruler.left && box.right <= ruler.right && lull_rect_is_empty (lull_rect_intersect (box, range_tag)))
         lull_canvas_figures (self->canvas, LULL_FONT_SMALL, label.text, box, self->palette->dim_text);
     }
   self->canvas->clip = clip;
@@ -105,38 +131,22 @@ paint_edges (LullPainter *self, LullRect rect, LullColor color)
   lull_canvas_fill (self->canvas, lull_rect_between (rect, rect.right - line, rect.right), color);
 }
 
-static void
-label_range (LullPainter *self, LullRect shown)
-{
-  gint64 length_ns = lull_span_length (self->view->range);
-  g_autofree char *exact = lull_format_exact (length_ns);
-  g_autofree char *both = g_strdup_printf ("%s  ·  %s", lull_format_duration (length_ns).text, exact);
-  const char *text = length_ns < LULL_US ? exact : both;
-  LullRect ruler = self->regions.ruler;
-  LullRect tag = lull_tag_size (self, text);
-  int left = (shown.left + shown.right - tag.right) / 2;
-  int top = lull_rect_middle (ruler) - tag.bottom / 2;
-
-  left = MAX (ruler.left, MIN (left, ruler.right - tag.right));
-  lull_paint_tag (self, (LullRect){ left, top, left + tag.right, top + tag.bottom }, text, self->palette->accent);
-}
 
 void
 lull_paint_range (LullPainter *self)
 {
   LullRect area = lull_rect_from_to (self->regions.ruler, self->regions.ruler.top, self->regions.plot.bottom);
   LullRect rect = lull_axis_to_rect (&self->axis, self->view->range, area, 1);
+  g_autofree char *length = describe_range (self);
   LullRect clip;
 
-  if (lull_span_length (lull_span_intersect (self->view->range, self->axis.span)) == 0)
+  if (length == NULL)
     return;
 
   clip = lull_canvas_clip (self->canvas, area);
   lull_canvas_tint (self->canvas, rect, self->palette->accent, 0.09);
-  lull_canvas_fill (self->canvas, lull_rect_from_to (rect, area.top, self->regions.ruler.bottom),
-                    lull_painter_fade (self, self->palette->accent, 0.85));
   paint_edges (self, rect, self->palette->accent);
-  label_range (self, lull_rect_intersect (rect, area));
+  lull_paint_tag (self, place_range_tag (self, length), length, self->palette->accent);
   self->canvas->clip = clip;
 }
 

@@ -246,10 +246,12 @@ add_streams (const Inventory *inventory, LullRow *gpu_row, GPtrArray *tracks)
       row = add_track (inventory->capture, parent, gpu_row->key, track);
       row->share = share;
 
+      add_projection (inventory, row);
       if (recorded != NULL && g_hash_table_add (placed, recorded))
-        add_track (inventory->capture, parent, gpu_row->key, recorded);
-      else
-        add_projection (inventory, row);
+        {
+          add_track (inventory->capture, parent, gpu_row->key, recorded);
+          row->is_usually_folded = TRUE;
+        }
     }
 
   for (guint i = 0; i < tracks->len; i++)

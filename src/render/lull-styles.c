@@ -73,19 +73,33 @@ lull_styles_get (LullStyles *self, LullNameId name, guint8 kind)
   return look_up (self, name, kind);
 }
 
-/* What tells a name from its neighbours: a kernel without its namespaces, a Python function without its file. */
+/* An operator without its namespace, or a Python function without its file. */
+static char *
+make_brief_range (const char *text)
+{
+  const char *colon = strstr (text, ": ");
+  const char *scope = g_strrstr (text, "::");
+
+  if (colon != NULL && colon > text && (colon[-1] == ')' || g_strstr_len (text, colon - text, "::") != NULL))
+    return g_strconcat ("…", colon + strlen (": "), NULL);
+  if (scope != NULL && strpbrk (text, " <(") == NULL)
+    return g_strconcat ("…", scope + strlen ("::"), NULL);
+  return NULL;
+}
+
+/* What tells a name from its neighbours. For a kernel, that is neither its namespaces nor its arguments. */
 static char *
 make_brief (const char *text, guint8 kind)
 {
-  g_autofree char *shortened = kind == LULL_EVENT_KERNEL || kind == LULL_EVENT_SAMPLE ? lull_shorten_name (text) : NULL;
-  const char *function = kind == LULL_EVENT_RANGE ? g_strrstr (text, "): ") : NULL;
+  g_autofree char *shortened = NULL;
   const char *scope;
 
-  if (function != NULL)
-    return g_strconcat ("…", function + strlen ("): "), NULL);
-  if (shortened == NULL || *shortened == '\0' || g_str_equal (shortened, text))
-    return NULL;
+  if (kind != LULL_EVENT_KERNEL && kind != LULL_EVENT_SAMPLE)
+    return kind == LULL_EVENT_RANGE ? make_brief_range (text) : NULL;
 
+  shortened = lull_shorten_name (text);
+  if (*shortened == '\0' || g_str_equal (shortened, text))
+    return NULL;
   scope = g_strrstr (shortened, "::");
   return g_strconcat (scope != NULL ? scope + strlen ("::") : shortened, "…", NULL);
 }

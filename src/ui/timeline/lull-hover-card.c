@@ -1,5 +1,6 @@
 #include "ui/timeline/lull-hover-card.h"
 
+#include "model/lull-labels.h"
 #include "ui/lull-job.h"
 #include "ui/timeline/lull-hint.h"
 #include "ui/timeline/lull-timeline.h"
@@ -9,8 +10,8 @@
 #define POINTER_GAP 14
 #define EDGE_GAP 4
 
-/* Longer titles are not bold, and widen the card. */
-#define LONG_TITLE_BYTES 240
+#define LONG_TITLE_BYTES 100
+#define WIDENING_TITLE_BYTES 700
 
 /* Sweeping over events asks nothing; resting on one does. */
 #define INQUIRY_DELAY_MS 40
@@ -23,6 +24,7 @@ struct _LullHoverCard
   GtkBox parent_instance;
 
   GtkLabel *title;
+ GtkLabel *whole_name;
   GtkLabel *facts;
   GtkLabel *launch;
   GtkLabel *cause;
@@ -103,15 +105,18 @@ has_same_subject (const LullHit *a, const LullHit *b)
          && a->span.end_ns == b->span.end_ns;
 }
 
+/* A long name is led by its short form. */
 static void
 set_title (LullHoverCard *self, const char *title)
 {
-  g_autofree char *start =
-      g_utf8_strlen (title, -1) > MAX_TITLE_CHARS ? g_utf8_substring (title, 0, MAX_TITLE_CHARS) : NULL;
-  g_autofree char *cut = start != NULL ? g_strconcat (start, "…", NULL) : NULL;
+  gboolean is_long = strlen (title) > LONG_TITLE_BYTES;
+  g_autofree char *lead = is_long ? lull_shorten_name (title) : g_strdup (title);
+  g_autoptr (GString) whole = g_string_new (title);
 
-  set_text (self->title, cut != NULL ? cut : title);
-  set_style (self->title, strlen (title) <= LONG_TITLE_BYTES, NULL);
+  if (g_utf8_strlen (title, -1) > MAX_TITLE_CHARS)
+    g_string_append (g_string_truncate (whole, g_utf8_offset_to_pointer (title, MAX_TITLE_CHARS) - title), "…");
+  set_text (self->title, strlen (lead) <= LONG_TITLE_BYTES ? lead : NULL);
+  set_text (self->whole_name, is_long ? whole->str : NULL);
 }
 
 void
@@ -163,7 +168,7 @@ void
 lull_hover_card_place (LullHoverCard *self, double x, double y, int width, int height)
 {
   GtkWidget *widget = GTK_WIDGET (self);
-  gboolean is_long = strlen (gtk_label_get_text (self->title)) > (gsize) 3 * LONG_TITLE_BYTES;
+  gboolean is_long = strlen (gtk_label_get_text (self->whole_name)) > WIDENING_TITLE_BYTES;
   GdkRectangle area;
   int least;
 
@@ -213,7 +218,10 @@ lull_hover_card_init (LullHoverCard *self)
   self->launch = add_label (self, "facts");
   self->cause = add_label (self, NULL);
   self->explanation = add_label (self, NULL);
+  self->whole_name = add_label (self, "caption");
+  set_style (self->title, TRUE, NULL);
   gtk_widget_set_margin_top (GTK_WIDGET (self->cause), 6);
+  gtk_widget_set_margin_top (GTK_WIDGET (self->whole_name), 4);
 }
 
 LullHoverCard *
