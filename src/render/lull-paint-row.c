@@ -82,8 +82,9 @@ paint_name (LullPainter *self, const LullPlacement *placement)
 static void
 paint_remark (LullPainter *self, const char *text, LullRect rect)
 {
-  lull_canvas_text (self->canvas, LULL_FONT_SMALL, text, lull_rect_inset (rect, lull_painter_px (self, 5), 0),
-                    lull_painter_fade (self, self->palette->dim_text, self->palette->theme & LULL_THEME_CONTRAST ? 0 : 0.25));
+  lull_canvas_text (
+      self->canvas, LULL_FONT_SMALL, text, lull_rect_inset (rect, lull_painter_px (self, 5), 0),
+      lull_painter_fade (self, self->palette->dim_text, self->palette->theme & LULL_THEME_CONTRAST ? 0 : 0.25));
 }
 
 /* Counters of different units have no sum, so their group names them. */
@@ -93,8 +94,9 @@ list_counters (LullPainter *self, const LullRow *group, LullRect rect)
   g_autoptr (GString) names = g_string_new (NULL);
 
   for (guint i = 0; i < MIN (group->children->len, MAX_LISTED_COUNTERS); i++)
-    g_string_append_printf (names, "%s%s", i > 0 ? "  ·  " : "",
-                            lull_row_get_label (g_ptr_array_index (group->children, i), self->capture, self->view->layout->namer));
+    g_string_append_printf (
+        names, "%s%s", i > 0 ? "  ·  " : "",
+        lull_row_get_label (g_ptr_array_index (group->children, i), self->capture, self->view->layout->namer));
   paint_remark (self, names->str, rect);
 }
 
@@ -186,7 +188,8 @@ paint_ground (LullPainter *self, const LullPlacement *placement)
 
   if (lull_row_is_group (row))
     lull_canvas_fill (self->canvas, rect,
-                      row->depth == 0 || row->kind == LULL_ROW_THREAD ? self->palette->band : self->palette->background);
+                      row->depth == 0 || row->kind == LULL_ROW_THREAD ? self->palette->band
+                                                                      : self->palette->background);
   if (row->depth == 0 && rect.top > self->regions.plot.top)
     lull_canvas_fill (self->canvas, lull_rect_from_to (rect, rect.top, rect.top + 1), self->palette->border);
 }

@@ -69,7 +69,8 @@ describe_range (const LullPainter *self)
 
   if (lull_span_length (lull_span_intersect (self->view->range, self->axis.span)) == 0)
     return NULL;
-  return length_ns < LULL_US ? g_steal_pointer (&exact) : g_strdup_printf ("%s  ·  %s", lull_format_duration (length_ns).text, exact);
+  return length_ns < LULL_US ? g_steal_pointer (&exact)
+                             : g_strdup_printf ("%s  ·  %s", lull_format_duration (length_ns).text, exact);
 }
 
 static LullRect
@@ -93,7 +94,8 @@ lull_paint_ruler (LullPainter *self)
   gint64 first = round_down (self->axis.span.start_ns, step_ns);
   gint64 base_ns = base_step_ns > 0 ? round_down (first + step_ns, base_step_ns) : 0;
   g_autofree char *length = describe_range (self);
-  LullRect range_tag = length != NULL ? lull_rect_inset (place_range_tag (self, length), -lull_painter_px (self, 4), 0) : (LullRect){ 0 };
+  LullRect range_tag = length != NULL ? lull_rect_inset (place_range_tag (self, length), -lull_painter_px (self, 4), 0)
+                                      : (LullRect){ 0 };
   LullRect clip;
 
   if (base_step_ns > 0)
@@ -116,7 +118,7 @@ lull_paint_ruler (LullPainter *self)
       lull_canvas_fill (self->canvas, (LullRect){ x, ruler.top + lull_painter_px (self, 6), x + 1, ruler.bottom },
                         self->palette->border);
       box.right = box.left + lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, label.text);
-if (x >= ruler.left && box.right <= ruler.right && lull_rect_is_empty (lull_rect_intersect (box, range_tag)))
+      if (x >= ruler.left && box.right <= ruler.right && lull_rect_is_empty (lull_rect_intersect (box, range_tag)))
         lull_canvas_figures (self->canvas, LULL_FONT_SMALL, label.text, box, self->palette->dim_text);
     }
   self->canvas->clip = clip;
@@ -130,7 +132,6 @@ paint_edges (LullPainter *self, LullRect rect, LullColor color)
   lull_canvas_fill (self->canvas, lull_rect_between (rect, rect.left, rect.left + line), color);
   lull_canvas_fill (self->canvas, lull_rect_between (rect, rect.right - line, rect.right), color);
 }
-
 
 void
 lull_paint_range (LullPainter *self)

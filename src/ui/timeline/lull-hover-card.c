@@ -24,7 +24,7 @@ struct _LullHoverCard
   GtkBox parent_instance;
 
   GtkLabel *title;
- GtkLabel *whole_name;
+  GtkLabel *whole_name;
   GtkLabel *facts;
   GtkLabel *launch;
   GtkLabel *cause;

@@ -1,0 +1,178 @@
+#include "export/picture/lull-picture.h"
+#include "import/lull-open.h"
+#include "lull-scene.h"
+#include "lull-test.h"
+
+#define LONG_NAME                                                                                                      \
+  "void secret::convolve<secret::Tile<128, 64>, secret::Epilogue<float, secret::Relu>, true>(float const*, int)"
+
+static GBytes *
+encode (const LullPicture *picture, LullPictureFormat format)
+{
+  g_autoptr (GError) error = NULL;
+  GBytes *bytes = lull_picture_encode (picture, format, &error);
+
+  g_assert_no_error (error);
+  return bytes;
+}
+
+/* Returns: (transfer full): the words of the picture as a PDF, with one space between them. */
+static char *
+read_text (const LullPicture *picture)
+{
+  g_autoptr (GBytes) pdf = encode (picture, LULL_PICTURE_PDF);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GSubprocess) reader = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE,
+                                                     &error, "pdftotext", "-raw", "-", "-", NULL);
+  g_autoptr (GRegex) space = g_regex_new ("\\s+", 0, 0, NULL);
+  g_autoptr (GBytes) text = NULL;
+
+  g_assert_no_error (error);
+  g_subprocess_communicate (reader, pdf, NULL, &text, NULL, &error);
+  g_assert_no_error (error);
+  return g_regex_replace_literal (space, g_bytes_get_data (text, NULL), (gssize) g_bytes_get_size (text), 0, " ", 0,
+                                  NULL);
+}
+
+static void
+assert_holds (const char *text, const char *part)
+{
+  if (strstr (text, part) == NULL)
+    g_error ("“%s” is not in: %s", part, text);
+}
+
+static LullCapture *
+make_capture (void)
+{
+  LullScene *scene = lull_scene_new ();
+
+  lull_scene_add (scene, LULL_TRACK_RANGES, LULL_EVENT_RANGE, "<b>secret</b> &amp; %s", LULL_ROLE_NONE, 0, 1000);
+  lull_scene_launch (scene, 10, 7, LONG_NAME, 100, 300);
+  return lull_scene_finish (scene);
+}
+
+static void
+test_stands_alone (void)
+{
+  g_autoptr (LullCapture) capture = make_capture ();
+  LullNoteMark note = { { 400 * LULL_US, 500 * LULL_US }, "secret remark" };
+  LullPicture picture = { .capture = capture, .title = "A secret title", .notes = &note, .n_notes = 1 };
+  g_autofree char *text = read_text (&picture);
+  g_autoptr (LullNamer) redactor = lull_namer_new (capture, LULL_NAMER_REDACT);
+  g_autofree char *redacted = NULL;
+
+  assert_holds (text, "A secret title");
+  assert_holds (text, "Stream 7");
+  assert_holds (text, "+200 µs");
+  assert_holds (text, "secret remark");
+  assert_holds (text, "<b>secret</b> &amp; %s");
+  assert_holds (text, "convolve…");
+  assert_holds (text, LONG_NAME);
+
+  picture.namer = redactor;
+  redacted = read_text (&picture);
+  assert_holds (redacted, "Stream 7");
+  g_assert_null (strstr (redacted, "secret"));
+  g_assert_null (strstr (redacted, "convolve"));
+}
+
+static void
+test_finding (void)
+{
+  g_autofree char *path = lull_test_capture_path ("semaphore.sqlite.zst");
+  g_autoptr (LullCapture) capture =
+      lull_open (&(LullOpenOptions){ .paths = (const char *[]){ path, NULL } }, NULL, NULL);
+  g_autoptr (LullAnalysis) analysis = lull_analyze (capture, LULL_SPAN_ALL, NULL, NULL);
+  const int sizes[][2] = { { 0, 0 }, { 700, 400 }, { 1920, 1080 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      LullPicture picture = { capture, analysis, .finding = analysis->findings, .width = sizes[i][0],
+                              .height = sizes[i][1] };
+      g_autofree char *text = read_text (&picture);
+
+      assert_holds (text, "Stream 14");
+      assert_holds (text, lull_cause_get_label (LULL_CAUSE_EXTERNAL_SEMAPHORE));
+      for (guint link = 0; link < analysis->findings->occurrences->n_links; link++)
+        {
+          LullEvent event;
+
+          lull_capture_get_event (capture, analysis->findings->occurrences->chain[link].event, &event);
+          assert_holds (text, lull_capture_get_name (capture, event.name).text);
+        }
+    }
+}
+
+static void
+test_sizes (void)
+{
+  g_autoptr (LullCapture) capture = make_capture ();
+  const int sizes[][2] = { { 200, 200 }, { 4000, 200 }, { 200, 4000 }, { 1280, 720 } };
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      LullPicture picture = { capture, .width = sizes[i][0], .height = sizes[i][1] };
+      cairo_surface_t *image = lull_picture_to_image (&picture, NULL);
+
+      g_assert_cmpint (cairo_image_surface_get_width (image), ==, sizes[i][0]);
+      g_assert_cmpint (cairo_image_surface_get_height (image), ==, sizes[i][1]);
+      cairo_surface_destroy (image);
+    }
+
+  g_assert_null (lull_picture_encode (&(LullPicture){ capture, .width = 100000 }, LULL_PICTURE_PNG, &error));
+  g_assert_error (error, LULL_ERROR, LULL_ERROR_USAGE);
+}
+
+static void
+test_vector_stays_small (void)
+{
+  LullScene *scene = lull_scene_new ();
+  g_autoptr (LullCapture) capture = NULL;
+
+  for (gint64 i = 0; i < 300000; i++)
+    lull_scene_launch (scene, 10 * i, i % 4, i % 3 == 0 ? "one" : "other", 10 * i + 7,
+                       10 * i + 8 + g_test_rand_int_range (0, 30));
+  capture = lull_scene_finish (scene);
+
+  for (gint64 length_ns = lull_span_length (capture->span); length_ns > 100 * LULL_US; length_ns /= 4)
+    {
+      LullPicture picture = { capture, .view = { 0, length_ns } };
+      g_autoptr (GBytes) svg = encode (&picture, LULL_PICTURE_SVG);
+
+      g_assert_cmpuint (g_bytes_get_size (svg), <, 600000);
+      g_assert_null (g_strstr_len (g_bytes_get_data (svg, NULL), (gssize) g_bytes_get_size (svg), "<image"));
+    }
+}
+
+static void
+test_empty_capture (void)
+{
+  g_autoptr (LullCapture) capture = lull_scene_finish (lull_scene_new ());
+  g_autofree char *text = read_text (&(LullPicture){ capture });
+
+  assert_holds (text, "scene");
+}
+
+static void
+test_formats (void)
+{
+  LullPictureFormat format;
+
+  g_assert_true (lull_picture_format_from_path ("a.png/Stall.SVG", &format));
+  g_assert_cmpint (format, ==, LULL_PICTURE_SVG);
+  g_assert_false (lull_picture_format_from_path ("a.png/stall", &format));
+}
+
+int
+main (int argc, char **argv)
+{
+  lull_test_init (&argc, &argv);
+  g_test_add_func ("/picture/stands-alone", test_stands_alone);
+  g_test_add_func ("/picture/finding", test_finding);
+  g_test_add_func ("/picture/sizes", test_sizes);
+  g_test_add_func ("/picture/vector-stays-small", test_vector_stays_small);
+  g_test_add_func ("/picture/empty-capture", test_empty_capture);
+  g_test_add_func ("/picture/formats", test_formats);
+  return g_test_run ();
+}
