@@ -39,6 +39,7 @@ lull_layout_new (const LullCapture *capture, LullNamer *namer)
 
   self->capture = lull_capture_ref (capture);
   self->namer = namer;
+  self->stretch = 1;
   self->root = lull_row_new_tree (capture);
   self->track_rows = g_new0 (LullRow *, capture->n_tracks);
   self->slots = g_array_new (FALSE, FALSE, sizeof (LullSlot));
@@ -145,7 +146,7 @@ add_slot (LullLayout *self, LullRow *row, gboolean is_pinned)
     .row = row,
     .is_pinned = is_pinned,
     .top = *total,
-    .lane_height = MAX (3, (int) lround (usual_lane_height (row) * self->scale * size / 100)),
+    .lane_height = MAX (3, (int) lround (usual_lane_height (row) * self->scale * self->stretch * size / 100)),
     .n_lanes = lull_row_is_counter (row) ? 1 : MAX (row->n_lanes, 1),
   };
 

@@ -21,6 +21,7 @@ typedef struct
   LullCapture *capture;
   LullNamer *namer;
   double scale;
+  double stretch; /* how much taller than usual all rows are; 1 unless set */
 
   LullRow *root;
   LullRow **track_rows; /* by LullTrackId; a GPU stands for its BUSY track; NULL for tracks that are never shown */

@@ -6,6 +6,7 @@
 #define MIN_BAR_WIDTH 3
 #define MIN_VECTOR_BAR_WIDTH 5
 #define MIN_LABEL_WIDTH 22
+#define AMPLE_LABEL_WIDTH 110
 #define MIN_LABEL_HEIGHT 13
 #define LABEL_PADDING 4
 
@@ -173,17 +174,27 @@ note_shortened (LullPainter *painter, const LullEvent *event, int width)
   entry->width += width;
 }
 
-/* The part of @bar before the first label of a wait that lies on it. */
+/* The part of @room before @obstacle if a name fits there, else the larger part. */
 static LullRect
-avoid_wait_labels (const LullPainter *painter, LullRect bar)
+avoid (const LullPainter *painter, LullRect room, LullRect obstacle)
+{
+  LullRect before = lull_rect_between (room, room.left, obstacle.left);
+  LullRect after = lull_rect_between (room, obstacle.right, room.right);
+
+  if (lull_rect_is_empty (lull_rect_intersect (lull_rect_inset (room, 0, lull_rect_height (room) / 5), obstacle)))
+    return room;
+  return lull_rect_width (before) >= MIN (lull_rect_width (after), lull_painter_px (painter, AMPLE_LABEL_WIDTH))
+             ? before
+             : after;
+}
+
+static LullRect
+find_label_room (const LullPainter *painter, LullRect bar)
 {
   for (guint i = 0; i < painter->wait_labels->len; i++)
-    {
-      LullRect label = g_array_index (painter->wait_labels, LullWaitLabel, i).rect;
-
-      if (!lull_rect_is_empty (lull_rect_intersect (label, bar)))
-        return lull_rect_between (bar, bar.left, label.left);
-    }
+    bar = avoid (painter, bar, g_array_index (painter->wait_labels, LullWaitLabel, i).rect);
+  for (guint i = 0; i < painter->chain_marks->len; i++)
+    bar = avoid (painter, bar, g_array_index (painter->chain_marks, LullRect, i));
   return bar;
 }
 
@@ -192,7 +203,7 @@ label_bar (const Lane *self, const LullEvent *event, LullRect bar, LullColor col
 {
   LullPainter *painter = self->painter;
   gint64 duration_ns = event->end_ns - event->start_ns;
-  LullRect room = avoid_wait_labels (painter, lull_rect_intersect (bar, self->rect));
+  LullRect room = find_label_room (painter, lull_rect_intersect (bar, self->rect));
 
   if (lull_rect_width (room) < lull_painter_px (painter, MIN_LABEL_WIDTH)
       || lull_rect_height (room) < lull_painter_px (painter, MIN_LABEL_HEIGHT))
@@ -256,10 +267,16 @@ paint_bar (const Lane *self, const LullEvent *event, guint64 position)
     bar.right--;
 
   if (wait != NULL)
-    lull_paint_wait_stripes (painter, bar, *wait);
+    {
+      lull_paint_wait_stripes (painter, bar, *wait);
+      if (is_wide)
+        lull_canvas_fill (painter->canvas, lull_rect_between (bar, bar.right, bar.right + 1), palette->background);
+    }
   else if (style->is_waiting && is_wide)
     lull_canvas_stripe (painter->canvas, bar, lull_painter_fade (painter, fill, 0.68),
                         lull_painter_fade (painter, fill, 0.35));
+  else if (style->is_waiting)
+    lull_canvas_fill (painter->canvas, bar, lull_painter_fade (painter, fill, 0.45));
   else
     lull_canvas_fill_rounded (painter->canvas, bar, is_wide ? lull_painter_px (painter, 2.4) : 0, fill);
 

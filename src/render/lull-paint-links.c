@@ -104,13 +104,11 @@ paint_frame (LullPainter *self, const Spot *spot, LullColor color)
 
 /* Leaves and arrives upright, as between rows it crosses the fewest labels that way. */
 static void
-add_curve (cairo_t *cr, double from_x, double from_y, double to_x, double to_y, double bend)
+add_curve (cairo_t *cr, double from_x, double from_y, double to_x, double to_y)
 {
   cairo_move_to (cr, from_x, from_y);
-  if (fabs (to_y - from_y) < 1)
-    cairo_curve_to (cr, from_x, from_y + bend, to_x, to_y + bend, to_x, to_y);
-  else
-    cairo_curve_to (cr, from_x, (from_y + to_y) / 2, to_x, (from_y + to_y) / 2, to_x, to_y);
+
+  cairo_curve_to (cr, from_x, (from_y + to_y) / 2, to_x, (from_y + to_y) / 2, to_x, to_y);
   cairo_stroke (cr);
 }
 
@@ -124,7 +122,7 @@ paint_arrow (LullPainter *self, LullRect from, LullRect to, LullColor color)
   double x = to.left + self->canvas->scale;
   cairo_t *cr = lull_canvas_begin (self->canvas, color);
 
-  add_curve (cr, from.left + self->canvas->scale, is_upward ? from.top : from.bottom, x, base, 0);
+  add_curve (cr, from.left + self->canvas->scale, is_upward ? from.top : from.bottom, x, base);
   cairo_move_to (cr, x, tip);
   cairo_line_to (cr, x - head, base);
   cairo_line_to (cr, x + head, base);
@@ -198,20 +196,45 @@ place_badge (LullPainter *self, const Spot *spot, guint first_badge)
         break;
     }
   g_array_append_val (self->taken, badge);
+  g_array_append_val (self->chain_marks, badge);
   return badge;
 }
 
+/* Runs along the space between two rows, where it strikes through no label. */
 static void
-connect_badges (LullPainter *self, const LullRect *badges, guint n_badges, LullColor color)
+add_elbow (cairo_t *cr, LullRect from, LullRect to, double clearance)
+{
+  double from_x = (from.left + from.right) / 2.0;
+  double to_x = (to.left + to.right) / 2.0;
+  double y = to.top > from.top ? from.bottom + clearance : from.top - clearance;
+
+  cairo_move_to (cr, from_x, lull_rect_middle (from));
+  cairo_line_to (cr, from_x, y);
+  cairo_line_to (cr, to_x, y);
+  cairo_line_to (cr, to_x, lull_rect_middle (to));
+  cairo_stroke (cr);
+}
+
+/* A range around the culprit is context, not a step on the way, so no line leads to it. */
+static void
+connect_badges (LullPainter *self, const LullOccurrence *occurrence, const LullRect *badges, LullColor color)
 {
   double dashes[] = { 3 * self->canvas->scale, 4 * self->canvas->scale };
-  cairo_t *cr = lull_canvas_begin (self->canvas, lull_painter_fade (self, color, 0.2));
+  cairo_t *cr = lull_canvas_begin (self->canvas, lull_painter_fade (self, color, 0.25));
+  const LullRect *from = NULL;
 
   cairo_set_dash (cr, dashes, G_N_ELEMENTS (dashes), 0);
   cairo_set_line_width (cr, 1.2 * self->canvas->scale);
-  for (guint i = 1; i < n_badges; i++)
-    add_curve (cr, (badges[i - 1].left + badges[i - 1].right) / 2.0, lull_rect_middle (badges[i - 1]),
-               (badges[i].left + badges[i].right) / 2.0, lull_rect_middle (badges[i]), 24 * self->canvas->scale);
+  for (guint i = 0; i < occurrence->n_links; i++)
+    {
+      const LullRect *to = &badges[i];
+
+      if (occurrence->chain[i].part == LULL_PART_RANGE)
+        continue;
+      if (from != NULL && from->top != to->top)
+        add_elbow (cr, *from, *to, 3.5 * self->canvas->scale);
+      from = to;
+    }
   lull_canvas_end (self->canvas);
 }
 
@@ -253,7 +276,7 @@ lull_paint_chain (LullPainter *self)
       spots[i] = locate (self, occurrence->chain[i].event);
       badges[i] = place_badge (self, &spots[i], first_badge);
     }
-  connect_badges (self, badges, n_links, color);
+  connect_badges (self, occurrence, badges, color);
 
   for (guint i = 0; i < n_links; i++)
     if (is_shown (&spots[i]))

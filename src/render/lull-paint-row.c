@@ -56,7 +56,8 @@ paint_name (LullPainter *self, const LullPlacement *placement)
   gboolean is_aside = !is_heading && row->kind != LULL_ROW_TRACK;
   LullFont font = is_heading ? LULL_FONT_BOLD : is_aside ? LULL_FONT_SMALL : LULL_FONT_BODY;
   int depth = stands_alone ? 0 : (int) row->depth;
-  int height = MIN (slot->height, lull_painter_px (self, lull_row_is_group (row) ? 26 : 23));
+  int height =
+      MIN (slot->height, lull_painter_px (self, (lull_row_is_group (row) ? 26 : 23) * self->view->layout->stretch));
   int top = MAX (placement->rect.top, MIN (placement->clip.top, placement->rect.bottom - height));
   LullRect box = { placement->rect.left + lull_painter_px (self, MARGIN + INDENT * depth), top,
                    self->axis.left - lull_painter_px (self, MARGIN), top + height };

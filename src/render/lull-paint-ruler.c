@@ -4,7 +4,7 @@
 #include "render/lull-readings.h"
 
 /* In logical pixels. */
-#define MIN_TICK_DISTANCE 96
+#define MIN_TICK_DISTANCE 80
 
 static gint64
 round_down (gint64 time_ns, gint64 step_ns)

@@ -66,6 +66,7 @@ lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullCo
         continue;
       lull_paint_tag (self, rect, text, fill);
       g_array_append_val (self->taken, rect);
+      g_array_append_val (self->chain_marks, rect);
       return TRUE;
     }
   return FALSE;

@@ -7,6 +7,7 @@
 #define UNDERLINE 2
 #define LABEL_PADDING 7
 #define ROOM_FOR_CALL_NAME 110
+#define ROOM_FOR_BADGE 22
 
 void
 lull_paint_wait_stripes (LullPainter *self, LullRect rect, LullWaitColumn wait)
@@ -43,7 +44,8 @@ add_label (LullPainter *self, LullWaitLabel label, gboolean is_on_calls)
   if (lull_rect_width (room) < lull_painter_px (self, 50) || lull_rect_height (room) < lull_painter_px (self, 13))
     return;
   if (is_on_calls)
-    room.left += lull_painter_px (self, ROOM_FOR_CALL_NAME);
+    room = lull_rect_between (room, room.left + lull_painter_px (self, ROOM_FOR_CALL_NAME),
+                              room.right - (self->has_focus ? lull_painter_px (self, ROOM_FOR_BADGE) : 0));
   if (n_labels > 0)
     room.left = MAX (room.left, g_array_index (self->wait_labels, LullWaitLabel, n_labels - 1).rect.right + 1);
 
@@ -83,8 +85,7 @@ add_wait (LullPainter *self, const LullFinding *finding, const LullOccurrence *o
 
   if (labelled_track != NULL)
     add_label (self, (LullWaitLabel){ rect, finding->cause, occurrence->lost_ns, column.is_dimmed },
-               labelled_track->kind == LULL_TRACK_CALLS
-                   && occurrence->lost_ns > lull_span_length (occurrence->span) / 2);
+               labelled_track->kind == LULL_TRACK_CALLS && column.family != LULL_FAMILY_HOST);
 }
 
 static void
@@ -101,6 +102,17 @@ add_track (LullPainter *self, const LullTrack *track, LullRect lane, gboolean is
 
         add_wait (self, finding, &finding->occurrences[waits[i].occurrence], lane, is_labelled ? track : NULL);
       }
+}
+
+/* A late host is a stall of its thread, but what the user sees first is the stream that it leaves empty. */
+static void
+add_starved_stream (LullPainter *self, const LullTrack *track, LullRect lane)
+{
+  const LullOccurrence *focus = self->view->occurrence;
+
+  if (self->has_focus && track->kind == LULL_TRACK_STREAM && focus->track != track->id && focus->n_links > 0
+      && focus->chain[0].part == LULL_PART_HELD && focus->chain[0].event.track == track->id)
+    add_wait (self, self->view->finding, focus, lane, NULL);
 }
 
 typedef struct
@@ -151,7 +163,10 @@ lull_paint_waits (LullPainter *self, const LullPlacement *placement)
     return;
 
   if (row->kind == LULL_ROW_TRACK)
-    add_track (self, row->track, group.lane, TRUE);
+    {
+      add_starved_stream (self, row->track, group.lane);
+      add_track (self, row->track, group.lane, TRUE);
+    }
   else if (lull_row_is_group (row) && row->is_folded)
     lull_row_foreach (row, add_folded_row, &group);
   if (row->kind == LULL_ROW_GPU && row->gpu->busy != NULL)

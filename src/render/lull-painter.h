@@ -42,6 +42,7 @@ typedef struct
 
   gboolean row_has_waits;
   GArray *wait_labels; /* LullWaitLabel of the row being painted, from the left */
+  GArray *chain_marks; /* LullRect of the badges and callouts, which the labels of events keep clear of */
   GArray *taken;       /* LullRect that callouts keep clear of */
 } LullPainter;
 

@@ -6,14 +6,14 @@
   .work = { 0x6ea8e6, 0x92c9f2, 0x93a2ec, 0x69b6e6, 0xadb8f4, 0x5c9ce2, 0xaacdf5, 0x8fb0de },                          \
   .ranges = { 0xd3e4c1, 0xe8e2c0, 0xc5dcee, 0xdfd3ee, 0xc0e4d8, 0xd0d5f2 },                                            \
   .families = {                                                                                                        \
-    [LULL_FAMILY_STREAMS] = 0xd9480f,  [LULL_FAMILY_SHARING] = 0xa233b5, [LULL_FAMILY_BLOCKING] = 0xc9184a,            \
-    [LULL_FAMILY_HOST] = 0xb57500,     [LULL_FAMILY_SETUP] = 0x8a6a4f,   [LULL_FAMILY_UNKNOWN] = 0x6b6f7a,             \
+    [LULL_FAMILY_STREAMS] = 0xcc420a,  [LULL_FAMILY_SHARING] = 0xa233b5, [LULL_FAMILY_BLOCKING] = 0xc9184a,            \
+    [LULL_FAMILY_HOST] = 0xa06800,     [LULL_FAMILY_SETUP] = 0x8a6a4f,   [LULL_FAMILY_UNKNOWN] = 0x6b6f7a,             \
     [LULL_FAMILY_HARMLESS] = 0xb9bcc4,                                                                                 \
   }
 
 #define DARK_DATA                                                                                                      \
   .hit = 0xf8e45c, .note = 0xdc8add, .compute = 0x4580c4, .communication = 0x8159c0, .copy = 0x1f8571,                 \
-  .memset = 0x4d8077, .call = 0x5a7194, .waiting = 0x62656e, .running = 0x4c8a5e, .counter = 0x4a8bd4,                 \
+  .memset = 0x44756c, .call = 0x5a7194, .waiting = 0x62656e, .running = 0x4c8a5e, .counter = 0x4a8bd4,                 \
   .work = { 0x3a72b0, 0x2d7099, 0x5563b3, 0x2a6390, 0x6464a8, 0x2f62ad, 0x46709e, 0x47598f },                          \
   .ranges = { 0x44563a, 0x555136, 0x36506a, 0x514168, 0x31574d, 0x414873 },                                            \
   .families = {                                                                                                        \

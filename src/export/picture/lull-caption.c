@@ -9,7 +9,8 @@
 #define SPACING 4
 
 #define MAX_TITLE_LINES 3
-#define MAX_CAUSES 4
+#define MAX_CAUSES 7
+#define MAX_CAUSES_OF_A_COLOR 2
 #define MAX_SHORTENED 8
 #define SEPARATOR "  ·  "
 
@@ -157,11 +158,17 @@ name_capture (const LullPicture *picture)
 static void
 append_finding_facts (GString *facts, const LullFinding *finding)
 {
-  g_string_append_printf (
-      facts, g_dngettext (GETTEXT_PACKAGE, "%lu time, %s", "%lu times, %s in all", (gulong) finding->count),
-      (gulong) finding->count, lull_format_duration (finding->total_ns).text);
+  LullShortText total = lull_format_duration (finding->total_ns);
+  gulong count = finding->count;
+
+  if (count == 1)
+    g_string_append (facts, total.text);
+  else
+    g_string_append_printf (facts, g_dngettext (GETTEXT_PACKAGE, "%lu time, %s in all", "%lu times, %s in all", count),
+                            count, total.text);
   g_string_append (facts, SEPARATOR);
-  if (finding->gain_ns != LULL_NO_GAIN && finding->gain_ns > 0)
+
+  if (finding->gain_ns > 0)
     {
       g_string_append_printf (facts, _ ("a fix saves %s"), lull_format_duration (finding->gain_ns).text);
       g_string_append (facts, SEPARATOR);
@@ -254,6 +261,7 @@ void
 lull_caption_add_causes (LullCaption *self, const LullLayout *layout, LullSpan span, int max_height)
 {
   const LullPicture *picture = self->picture;
+  guint n_of_family[LULL_N_FAMILIES] = { 0 };
   guint n_added = 0;
 
   for (guint i = 0; picture->analysis != NULL && i < picture->analysis->n_findings && n_added < MAX_CAUSES; i++)
@@ -262,7 +270,8 @@ lull_caption_add_causes (LullCaption *self, const LullLayout *layout, LullSpan s
       Paragraph paragraph = { .mark = MARK_UNDERLINE, .color = lull_palette_for_cause (self->palette, finding->cause) };
       g_autoptr (LullWords) words = NULL;
 
-      if (!shows_finding (finding, layout, span))
+      if (!shows_finding (finding, layout, span)
+          || n_of_family[lull_cause_get_family (finding->cause)]++ >= MAX_CAUSES_OF_A_COLOR)
         continue;
       words = lull_finding_describe (finding, 0, picture->capture, picture->namer);
       add (self, paragraph, LULL_FONT_SMALL, lull_cause_get_label (finding->cause), words->title, "");
@@ -308,6 +317,7 @@ lull_caption_add_shortened (LullCaption *self, const GArray *shortened, int max_
 {
   const LullPicture *picture = self->picture;
   guint n_tried = 0;
+  guint n_kept = 0;
 
   for (guint i = 0; i < shortened->len && n_tried < MAX_SHORTENED; i++)
     {
@@ -316,11 +326,15 @@ lull_caption_add_shortened (LullCaption *self, const GArray *shortened, int max_
 
       if (is_in_chain (picture, entry->name))
         continue;
+      if (n_tried == 0)
+        add (self, (Paragraph){ 0 }, LULL_FONT_SMALL, "", "", _ ("Shortened names in full"));
       add (self, (Paragraph){ .mark = MARK_SWATCH, .color = lull_palette_for_event (self->palette, entry->kind, name) },
            LULL_FONT_SMALL, "", lull_namer_apply (picture->namer, name), "");
-      keep_within (self, max_height);
+      n_kept += keep_within (self, max_height);
       n_tried++;
     }
+  if (n_tried > 0 && n_kept == 0)
+    g_array_set_size (self->paragraphs, self->paragraphs->len - 1);
 }
 
 void

@@ -1,5 +1,7 @@
 #include "export/picture/lull-picture-rows.h"
 
+#define MAX_STRETCH 1.5
+
 /* Rows go from the last of these to the first until the rest fits. */
 typedef enum
 {
@@ -31,14 +33,9 @@ has_events (const LullTrack *track, LullSpan span)
 }
 
 static Weight
-weigh_by_kind (const Choice *choice, const LullRow *row)
+weigh_track (const LullTrack *track)
 {
-  if (row->kind != LULL_ROW_TRACK)
-    return choice->has_derived && (row->track == NULL || has_events (row->track, choice->span)) ? DETAIL : NEEDLESS;
-  if (!has_events (row->track, choice->span))
-    return NEEDLESS;
-
-  switch (row->track->kind)
+  switch (track->kind)
     {
     case LULL_TRACK_STREAM:
     case LULL_TRACK_CALLS:
@@ -54,6 +51,16 @@ weigh_by_kind (const Choice *choice, const LullRow *row)
     }
 }
 
+static Weight
+weigh_by_kind (const Choice *choice, const LullRow *row)
+{
+  if (row->track != NULL && !has_events (row->track, choice->span))
+    return NEEDLESS;
+  if (lull_row_is_derived (row))
+    return choice->has_derived ? DETAIL : NEEDLESS;
+  return weigh_track (row->track);
+}
+
 /* Beside a chain, a row counts for less unless its GPU or thread takes part. */
 static Weight
 weigh (const Choice *choice, const LullRow *row)
@@ -67,7 +74,7 @@ weigh (const Choice *choice, const LullRow *row)
   if (choice->picture->finding == NULL)
     return weight;
   if (weight > CONTEXT)
-    return NEEDLESS;
+    return row->parent->is_revealed && choice->picture->height > 0 ? weight : NEEDLESS;
   return row->parent->is_revealed ? weight : DETAIL + (weight > MAIN);
 }
 
@@ -105,7 +112,7 @@ count_left_out (const LullLayout *layout, LullSpan span, int top, int bottom)
       const LullSlot *slot = lull_layout_locate (layout, i);
       gboolean is_shown = slot != NULL && (slot->is_pinned || (slot->top >= top && slot->top < bottom));
 
-      count += !is_shown && layout->track_rows[i] != NULL && track->kind != LULL_TRACK_BUSY && has_events (track, span);
+      count += !is_shown && weigh_track (track) == MAIN && has_events (track, span);
     }
   return count;
 }
@@ -170,4 +177,23 @@ lull_choose_rows (LullLayout *layout, const LullPicture *picture, LullSpan span,
   result.n_left_out = count_left_out (layout, span, result.scroll, bottom);
   result.has_essential = picture->finding == NULL || layout->pinned_height + layout->height <= max_height;
   return result;
+}
+
+int
+lull_stretch_rows (LullLayout *layout, const LullPicture *picture, int height, int max_height)
+{
+  g_autoptr (LullTrackState) usual = lull_track_state_new ();
+
+  if (height == 0 || height != layout->pinned_height + layout->height)
+    return height;
+
+  /* Each lane's height is rounded, so the first try can come out too tall. */
+  layout->stretch = MIN (MAX_STRETCH, (double) max_height / height);
+  for (;;)
+    {
+      lull_layout_update (layout, picture->tracks != NULL ? picture->tracks : usual, layout->scale);
+      if (layout->pinned_height + layout->height <= max_height || layout->stretch <= 1)
+        return layout->pinned_height + layout->height;
+      layout->stretch = MAX (1, layout->stretch - 0.05);
+    }
 }

@@ -191,6 +191,17 @@ finish_legend (LullSheet *self)
   self->height = picture->height > 0 ? picture->height : top + lull_caption_get_height (self->legend) + bottom;
 }
 
+static void
+use_spare_height (LullSheet *self)
+{
+  int top = lull_view_get_regions (&self->view).plot.top;
+  int bottom = self->height - px (self, GAP + MARGIN / 2.0) - lull_caption_get_height (self->legend);
+
+  if (bottom > self->view.area.bottom + 1)
+    self->view.area.bottom =
+        top + lull_stretch_rows (self->layout, self->picture, self->view.area.bottom - top, bottom - top);
+}
+
 /* Unless a scale was asked for, letters shrink before the chain loses anything. */
 static void
 fit_parts (LullSheet *self)
@@ -237,6 +248,7 @@ lull_sheet_new (const LullPicture *picture)
   fit_parts (self);
   derive (self);
   finish_legend (self);
+  use_spare_height (self);
   return self;
 }
 
