@@ -22,7 +22,8 @@ typedef struct
 {
   LullStep *step;
   int outer_fd;
-  guint64 allowance; /* bytes that may yet be unpacked */
+  guint64 n_packed; /* bytes so far */
+  guint64 n_unpacked;
   guint n_files;
   guint8 *buffer;
   GPtrArray *members;
@@ -41,7 +42,7 @@ typedef struct
   guint depth;
 } Place;
 
-static gboolean unpack_archive (Unpacker *self, int fd, const Place *place, GError **error);
+static gboolean unpack_archive (Unpacker *self, int fd, const Place *outer, GError **error);
 
 static LullInput *
 new_member (const LullInput *container, const char *name, gint64 modified)
@@ -73,22 +74,19 @@ add_refused (Unpacker *self, const Place *place, LullContent content, const char
   add_member (self, place, member);
 }
 
-static guint64
-find_allowance (const LullInput *container)
-{
-  return LULL_FREE_EXPANSION_BYTES + container->size * LULL_MAX_EXPANSION;
-}
-
 /* Returns -1 on failure. */
 static gssize
 fill_buffer (Unpacker *self, LullArchive *archive, gsize wanted, GError **error)
 {
   const LullInput *container = self->step->input;
   gsize size = lull_archive_read (archive, self->buffer, wanted);
+  off_t position = lseek (self->outer_fd, 0, SEEK_CUR);
 
+  self->n_packed = MAX (self->n_packed, (guint64) MAX (position, 0));
+  self->n_unpacked += size;
   if (g_cancellable_set_error_if_cancelled (self->step->cancellable, error))
     return -1;
-  if (size > self->allowance)
+  if (self->n_unpacked > LULL_FREE_EXPANSION_BYTES + self->n_packed * LULL_MAX_EXPANSION)
     {
       g_set_error (error, LULL_ERROR, LULL_ERROR_LIMIT,
                    _ ("“%s” unpacks to more than %d times its size, which is past Lull’s limit; unpack it yourself if "
@@ -97,12 +95,11 @@ fill_buffer (Unpacker *self, LullArchive *archive, gsize wanted, GError **error)
       return -1;
     }
 
-  self->allowance -= size;
-  lull_step_advance (self->step, 0.999 * (double) lseek (self->outer_fd, 0, SEEK_CUR) / (double) container->size);
+  lull_step_advance (self->step, 0.999 * (double) self->n_packed / (double) container->size);
   return (gssize) size;
 }
 
-/* Reading what is not wanted keeps it within the allowance, and lets Cancel through. */
+/* Reading what is not wanted keeps it within the limit, and lets Cancel through. */
 static gboolean
 skip_rest (Unpacker *self, LullArchive *archive, GError **error)
 {
@@ -280,7 +277,7 @@ lull_unpack (LullStep *step)
 {
   LullInput *container = step->input;
   g_autofree char *key = container->identity != NULL ? lull_dup_derived_key ("manifest", container->identity) : NULL;
-  Unpacker self = { .step = step, .allowance = find_allowance (container), .is_all_cached = key != NULL };
+  Unpacker self = { .step = step, .is_all_cached = key != NULL };
 
   if (key != NULL && restore (container, key))
     return;

@@ -36,7 +36,9 @@ typedef struct
 char *
 lull_cache_dup_folder (void)
 {
-  return g_build_filename (g_get_user_cache_dir (), "lull", NULL);
+  g_autofree char *folder = g_build_filename (g_get_user_cache_dir (), "lull", NULL);
+
+  return g_canonicalize_filename (folder, NULL);
 }
 
 /* Another user's folder is not to be trusted. */
