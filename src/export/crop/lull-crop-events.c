@@ -9,6 +9,9 @@
 /* Details are read from the source one event at a time. A larger crop keeps them only for the events of chains. */
 #define MAX_DETAILED_EVENTS 10000
 
+/* And for kernels that last long enough to keep others off the GPU, which their launch configuration shows. */
+#define LONG_KERNEL_NS (20 * LULL_US)
+
 typedef struct
 {
   LullCropWriter *writer;
@@ -198,6 +201,7 @@ get_phase (const LullEvent *event)
 static LullDetails *
 load_details (const LullCropWriter *writer, const LullEvent *event, LullEventRef ref, gboolean is_evidence)
 {
+  is_evidence |= event->kind == LULL_EVENT_KERNEL && event->end_ns - event->start_ns >= LONG_KERNEL_NS;
   if (event->kind == LULL_EVENT_COUNTER || (!is_evidence && writer->selection->n_events > MAX_DETAILED_EVENTS))
     return NULL;
   return lull_capture_load_details (writer->capture, ref);

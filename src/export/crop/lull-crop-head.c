@@ -3,10 +3,6 @@
 #include "export/crop/lull-crop-writer.h"
 #include "model/lull-links.h"
 
-#define FACT_STRETCH_START "stretch-start-ns"
-#define FACT_STRETCH_END "stretch-end-ns"
-#define FACT_PACE "pace-ns"
-
 /* Which of the capture's parts have kept events. */
 typedef struct
 {
@@ -65,8 +61,8 @@ write_time_fact (LullCropWriter *self, const char *key, gint64 time_ns)
 static LullSpan
 get_stretch (const LullCropWriter *self)
 {
-  const char *start = lull_source_get_fact (&self->capture->sources[0], FACT_STRETCH_START);
-  const char *end = lull_source_get_fact (&self->capture->sources[0], FACT_STRETCH_END);
+  const char *start = lull_source_get_fact (&self->capture->sources[0], LULL_FACT_STRETCH_START);
+  const char *end = lull_source_get_fact (&self->capture->sources[0], LULL_FACT_STRETCH_END);
   LullSpan earlier = LULL_SPAN_ALL;
 
   if (start != NULL && self->capture->n_sources == 1)
@@ -79,17 +75,20 @@ get_stretch (const LullCropWriter *self)
 static void
 write_facts (LullCropWriter *self)
 {
-  static const char *const own_keys[] = { LULL_FACT_THRESHOLD, FACT_STRETCH_START, FACT_STRETCH_END, FACT_PACE, NULL };
+  static const char *const own_keys[] = { LULL_FACT_THRESHOLD, LULL_FACT_STRETCH_START, LULL_FACT_STRETCH_END,
+                                          LULL_FACT_PACE,      LULL_FACT_STARTUP_END,   NULL };
   const LullSource *source = &self->capture->sources[0];
   LullSpan stretch = get_stretch (self);
 
   lull_crop_open (self, "facts", '[');
   write_time_fact (self, LULL_FACT_THRESHOLD, self->selection->threshold_ns);
-  write_time_fact (self, FACT_PACE, self->analysis->pace_ns);
+  write_time_fact (self, LULL_FACT_PACE, self->analysis->pace_ns);
+  if (self->analysis->startup_ns > 0)
+    write_time_fact (self, LULL_FACT_STARTUP_END, self->analysis->run.start_ns + self->analysis->startup_ns);
   if (stretch.start_ns > self->capture->span.start_ns)
-    write_time_fact (self, FACT_STRETCH_START, stretch.start_ns);
+    write_time_fact (self, LULL_FACT_STRETCH_START, stretch.start_ns);
   if (stretch.end_ns < self->capture->span.end_ns)
-    write_time_fact (self, FACT_STRETCH_END, stretch.end_ns);
+    write_time_fact (self, LULL_FACT_STRETCH_END, stretch.end_ns);
 
   for (const LullFact *fact = source->facts; fact < source->facts + source->n_facts; fact++)
     {
@@ -120,11 +119,27 @@ number_gpus (LullCropWriter *self)
     self->gpu_ids[i] = are_distinct ? capture->gpus[i].id : i;
 }
 
+/* Which of several files a GPU or process came from. */
+static void
+add_origin (LullCropWriter *self, const LullSource *source)
+{
+  const char *rank = lull_source_get_fact (source, LULL_FACT_RANK);
+
+  if (!has_several_files (self->capture))
+    return;
+  if (rank != NULL)
+    lull_crop_add_integer (self, "rank", g_ascii_strtoll (rank, NULL, 10));
+  else
+    lull_crop_add_text (self, "file", lull_namer_apply_user (self->namer, source->title));
+}
+
 static void
 write_gpu (LullCropWriter *self, const LullGpu *gpu)
 {
   lull_crop_open_line (self);
   lull_crop_add_integer (self, "gpu", self->gpu_ids[gpu->index]);
+  lull_crop_add_known (self, "number", gpu->id, self->gpu_ids[gpu->index]);
+  add_origin (self, gpu->source);
   lull_crop_add_text (self, "name", lull_namer_apply_product (self->namer, gpu->facts.name));
   lull_crop_add_known (self, "memory_bytes", gpu->facts.memory_bytes, 0);
   lull_crop_add_known (self, "multiprocessors", gpu->facts.multiprocessors, 0);
@@ -142,6 +157,7 @@ write_process (LullCropWriter *self, const LullProcess *process)
   lull_crop_open_line (self);
   lull_crop_add_integer (self, "process", process->index);
   lull_crop_add_integer (self, "pid", process->pid);
+  add_origin (self, process->source);
   add_name (self, lull_capture_get_name (self->capture, process->name));
   lull_crop_close (self, '}');
 }

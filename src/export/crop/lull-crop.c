@@ -40,6 +40,7 @@ lull_crop_write (const LullAnalysis *analysis, const LullCropOptions *options, L
   g_auto (LullSelection) selection = { 0 };
   g_autofree gint64 *gpu_ids = g_new0 (gint64, capture->n_gpus);
   g_autofree guint *track_numbers = g_new0 (guint, capture->n_tracks);
+  g_autofree char *lower = g_ascii_strdown (path, -1);
   g_autoptr (GString) text = g_string_new (NULL);
   LullCropWriter writer = {
     analysis, capture, &selection, namer, gpu_ids, track_numbers, .cancellable = cancellable, .text = text,
@@ -51,5 +52,5 @@ lull_crop_write (const LullAnalysis *analysis, const LullCropOptions *options, L
       return FALSE;
     }
   return lull_output_save_with (path, options->inputs,
-                                g_str_has_suffix (path, ".json") ? write_plain : write_compressed, &writer, error);
+                                g_str_has_suffix (lower, ".json") ? write_plain : write_compressed, &writer, error);
 }

@@ -72,6 +72,16 @@ shows_dependencies (const LullTrack *track)
   return track->kind == LULL_TRACK_STREAM || track->kind == LULL_TRACK_CALLS || track->kind == LULL_TRACK_BUSY;
 }
 
+/* What the analysis reads. Ranges only lend their names, and those of chains are kept anyway. */
+static gboolean
+explains_stalls (const LullTrack *track)
+{
+  if (track->thread != NULL)
+    return track->kind != LULL_TRACK_RANGES && track->kind != LULL_TRACK_FRAMES
+           && lull_thread_get_track (track->thread, LULL_TRACK_CALLS) != NULL;
+  return track->gpu != NULL ? track->kind != LULL_TRACK_GPU_RANGES : track->kind == LULL_TRACK_OVERHEAD;
+}
+
 static void
 add_finding_owners (Owners *owners, const LullCapture *capture, const LullFinding *finding, LullSpan span)
 {
@@ -108,9 +118,10 @@ choose_tracks (LullScope *self, const LullCapture *capture, const LullCropOption
 
   for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
     {
-      if (is_owned (&owners, track) ? !is_chosen || shows_dependencies (track)
-                                    : !is_chosen && track->kind == LULL_TRACK_LOG)
-        self->tracks[track->id] = TRUE;
+      if (track->kind == LULL_TRACK_LOG)
+        self->tracks[track->id] |= !is_chosen;
+      else if (is_owned (&owners, track))
+        self->tracks[track->id] |= !is_chosen || explains_stalls (track);
       if (track->kind == LULL_TRACK_BUSY || track->kind == LULL_TRACK_SYNCS)
         self->tracks[track->id] = FALSE;
     }
@@ -173,8 +184,9 @@ frame_finding (LullScope *self, const LullCapture *capture, const LullCropOption
     }
   choose_tracks (self, capture, options, self->stretch);
 
-  /* What is left of the finding must still be listed. */
-  self->threshold_ns = MIN (self->threshold_ns, MAX (kept_ns / 2, 1));
+  /* What is left of a finding of small waits must still be listed. */
+  if (longest->lost_ns < LULL_MS || longest->lost_ns < lull_span_length (longest->span))
+    self->threshold_ns = MIN (self->threshold_ns, MAX (kept_ns / 2, 1));
 }
 
 void

@@ -151,18 +151,31 @@ count_dependencies (const LullSelection *self, const guint8 *tracks, LullSpan sp
 
 /* The waits and records that order the work in flight were called between its launches. */
 static void
-keep_lead_in (LullSelection *self, const guint8 *tracks)
+keep_lead_in (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
 {
   LullSpan lead_in = { keep_all_in_flight (self, tracks, self->stretch.start_ns), self->stretch.start_ns };
 
   while (count_dependencies (self, tracks, lead_in) > MAX_LEAD_IN_EVENTS)
     lead_in.start_ns += (lull_span_length (lead_in) + 1) / 2;
+
+  /* Start-up is told from the program's first calls. */
+  if (self->stretch.start_ns < analysis->run.start_ns + analysis->startup_ns)
+    lead_in.start_ns = MIN (lead_in.start_ns, analysis->run.start_ns);
   if (lull_span_length (lead_in) == 0)
     return;
   for (guint i = 0; i < self->capture->n_tracks; i++)
     if (tracks[i] && holds_dependencies (&self->capture->tracks[i]))
       self->shares[i].span.start_ns = lead_in.start_ns;
   keep_all_in_flight (self, tracks, lead_in.start_ns);
+}
+
+/* A quiet stretch of these tracks is evidence too, provided that the track is there. */
+static gboolean
+tells_by_silence (const LullTrack *track)
+{
+  if (track->kind == LULL_TRACK_OS || track->kind == LULL_TRACK_THREAD_STATE)
+    return track->thread != NULL && lull_thread_get_track (track->thread, LULL_TRACK_CALLS) != NULL;
+  return track->kind == LULL_TRACK_CONTEXTS || track->kind == LULL_TRACK_COUNTER;
 }
 
 /* A gap at the edge, or a counter's level there, is told by the events on either side. */
@@ -173,7 +186,7 @@ keep_neighbours (LullSelection *self, const LullTrack *track)
   guint64 first = lull_lane_find (lane, self->shares[track->id].span.start_ns);
   guint64 after = lull_lane_find_start (lane, self->stretch.end_ns);
 
-  if (!holds_dependencies (track) && track->kind != LULL_TRACK_COUNTER)
+  if (!holds_dependencies (track) && !tells_by_silence (track))
     return;
   if (first > 0)
     keep_related (self, (LullEventRef){ track->id, 0, first - 1 }, FALSE);
@@ -227,9 +240,9 @@ count_events (const LullSelection *self)
 }
 
 static void
-keep_surroundings (LullSelection *self, const guint8 *tracks)
+keep_surroundings (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
 {
-  keep_lead_in (self, tracks);
+  keep_lead_in (self, analysis, tracks);
   keep_all_in_flight (self, tracks, self->stretch.end_ns);
   for (const LullTrack *track = self->capture->tracks; track < self->capture->tracks + self->capture->n_tracks; track++)
     {
@@ -258,7 +271,7 @@ lull_selection_init (LullSelection *self, const LullAnalysis *analysis, const Lu
     return FALSE;
 
   keep_chains (self, analysis, scope.tracks);
-  keep_surroundings (self, scope.tracks);
+  keep_surroundings (self, analysis, scope.tracks);
   self->n_events = count_events (self);
   for (guint i = 0; i < capture->n_tracks; i++)
     if (self->shares[i].extras != NULL)
