@@ -30,7 +30,10 @@ test_roles (void)
     { LULL_EVENT_OS_CALL, LULL_ROLE_LOCK, "pthread_rwlock_wrlock|EnterCriticalSection" },
     { LULL_EVENT_OS_CALL, LULL_ROLE_WAIT, "futex|poll|WaitForSingleObjectEx" },
     { LULL_EVENT_OS_CALL, LULL_ROLE_NONE, "ioctl|pthread_mutex_trylock" },
-    { LULL_EVENT_RANGE, LULL_ROLE_WAIT, "MPI_Allreduce" },
+    { LULL_EVENT_RANGE, LULL_ROLE_SLEEP, "<built-in function sleep>" },
+    { LULL_EVENT_RANGE, LULL_ROLE_IO, "<built-in function read>|<built-in method recvmsg of socket object at 0x7f>" },
+    { LULL_EVENT_RANGE, LULL_ROLE_WAIT, "MPI_Allreduce|<built-in method acquire of _thread.lock object at 0x7f>" },
+    { LULL_EVENT_RANGE, LULL_ROLE_NONE, "<built-in function poll>|<built-in method write of _io.BytesIO object>" },
     { LULL_EVENT_RANGE, LULL_ROLE_NONE, "MPI_Isend|read|cudaFree" },
     { LULL_EVENT_KERNEL, LULL_ROLE_COLLECTIVE,
       "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevComm*)|_Z34ncclReduceScatterRingLLKernel_sum_8ncclColl" },
@@ -89,6 +92,7 @@ test_vendors_names (void)
                   "ProfilerStep#12\n"
                   "Optimizer.step#AdamW.step\n"
                   "nccl:all_reduce\n"
+                  "<built-in method poll of select.poll object at 0x7fa0>\n"
                   "MPI_Wait\n");
   assert_privacy (LULL_EVENT_CALL, LULL_PRIVACY_VENDOR, "cuInit\nhipFree\nhsa_init\ncudnnAddTensor\nvkQueueSubmit");
   assert_privacy (LULL_EVENT_OVERHEAD, LULL_PRIVACY_VENDOR, "CUDA profiling initialization\ndlopen(libcuda.so.1)");
@@ -119,6 +123,7 @@ test_users_names (void)
                   "autograd::engine::evaluate_function: BluebirdBackward\n"
                   "Optimizer.step#Bluebird.step\n"
                   "nccl:bluebird\n"
+                  "<built-in method recv of bluebird.socket object at 0x7fa0>\n"
                   "MPI_Bluebird\n"
                   "cudaBluebird\n");
   assert_privacy (LULL_EVENT_CALL, LULL_PRIVACY_USER, "custom_bluebird\nglobal_bluebird\ncudaFree bluebird");

@@ -2,6 +2,7 @@
 
 #include "import/vocabulary/lull-words.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* The first row that matches wins. */
@@ -120,6 +121,21 @@ static const Meaning system_functions[] = {
   { 0 },
 };
 
+/* Python's built-in functions, and its methods after their type. */
+static const Meaning python_functions[] = {
+  { LULL_ROLE_SLEEP, "sleep" },
+  { LULL_ROLE_IO, "read readv pread write writev pwrite open fsync stat listdir scandir _io.BufferedReader.read* "
+                  "_io.BufferedWriter.write _io.BufferedWriter.flush _io.FileIO.read* _io.FileIO.write "
+                  "_io.TextIOWrapper.read* _io.TextIOWrapper.flush *socket.recv *socket.recv_into *socket.recvmsg "
+                  "*socket.send *socket.sendall *socket.connect _ssl._SSLSocket.read _ssl._SSLSocket.write" },
+  { LULL_ROLE_LOCK, "_thread.RLock.acquire" },
+
+  /* Queues, events and conditions wait by acquiring these. */
+  { LULL_ROLE_WAIT, "_thread.lock.acquire _multiprocessing.SemLock.acquire _queue.SimpleQueue.get "
+                    "_thread._ThreadHandle.join select select.poll.poll select.epoll.poll waitpid" },
+  { 0 },
+};
+
 static const Meaning *
 find_meaning (const Meaning *table, const char *text, gsize length)
 {
@@ -169,6 +185,31 @@ lull_is_communication_function (const char *name)
   if (g_str_has_prefix (name, "MPI_"))
     return find_meaning (mpi_functions, name + 4, strlen (name + 4)) != NULL;
   return g_str_has_prefix (name, "nccl") && lull_words_match (nccl_functions, name + 4);
+}
+
+static LullRole
+find_python_role (const char *frame)
+{
+  char function[32];
+  char type[32];
+  int end = 0;
+
+  if (sscanf (frame, "<built-in function %31[a-z]>%n", function, &end) == 1 && frame[end] == '\0')
+    return find_role (python_functions, function, strlen (function));
+  if (sscanf (frame, "<built-in method %31[a-z_] of %31[A-Za-z_.]", function, type) != 2)
+    return LULL_ROLE_NONE;
+
+  g_autofree char *method = g_strconcat (type, ".", function, NULL);
+
+  return find_role (python_functions, method, strlen (method));
+}
+
+LullRole
+lull_role_of_range (const char *name)
+{
+  if (g_str_has_prefix (name, "<built-in "))
+    return find_python_role (name);
+  return g_str_has_prefix (name, "MPI_") ? lull_role_of_function (name) : LULL_ROLE_NONE;
 }
 
 LullRole

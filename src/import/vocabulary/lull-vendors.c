@@ -25,6 +25,12 @@ static const char framework_ranges[] =
 static const char collective_words[] = "nccl gloo all reduce allreduce gather allgather scatter broadcast barrier send "
                                        "recv to base coalesced into tensor oop";
 
+static const char python_words[] =
+    "built function method object sleep read readinto readline write open fsync stat flush "
+    "bufferedreader bufferedwriter fileio textiowrapper socket recv recvmsg into send sendall thread lock rlock "
+    "acquire "
+    "multiprocessing semlock select poll epoll waitpid";
+
 static const char optimizer_words[] =
     "optimizer step zero grad sgd adam adamw adamax adagrad adadelta rmsprop nadam radam lbfgs enumerate dataloader "
     "singleprocessdataloaderiter multiprocessingdataloaderiter next profilerstep";
@@ -145,6 +151,17 @@ is_backward_node (const char *name)
   return TRUE;
 }
 
+/* A method's name ends with the address of its object. */
+static gboolean
+is_python_builtin (const char *name)
+{
+  const char *address = strstr (name, " at 0x");
+  gsize length = address != NULL ? (gsize) (address - name) : strlen (name);
+
+  return (address == NULL || address[strspn (address, " atx0123456789abcdef>")] == '\0')
+         && lull_words_spell (python_words, name, length, CODE_LETTERS);
+}
+
 gboolean
 lull_is_vendor_range (const char *name)
 {
@@ -152,6 +169,8 @@ lull_is_vendor_range (const char *name)
 
   if (g_str_has_prefix (name, evaluation))
     name += strlen (evaluation);
+  if (g_str_has_prefix (name, "<built-in "))
+    return lull_role_of_range (name) != LULL_ROLE_NONE && is_python_builtin (name);
   if (lull_words_match ("nccl:* gloo:*", name))
     return lull_words_spell (collective_words, name, strlen (name), 0);
   if (lull_words_match ("ProfilerStep#* Optimizer.* enumerate(DataLoader)#*", name))

@@ -113,8 +113,7 @@ lull_vocabulary_classify (LullEventKind kind, const char *text, char **storage)
 
     case LULL_EVENT_RANGE:
     case LULL_EVENT_MARK:
-      return make_name (text, lull_is_vendor_range (text),
-                        g_str_has_prefix (text, "MPI_") ? lull_role_of_function (text) : LULL_ROLE_NONE);
+      return make_name (text, lull_is_vendor_range (text), lull_role_of_range (text));
 
     case LULL_EVENT_OVERHEAD:
       text = *storage = dup_overhead_name (text);
