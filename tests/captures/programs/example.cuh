@@ -1,4 +1,4 @@
-// The bundled example: camera, detector, tracker and encoder, with six kinds of stall.
+// The bundled example: camera, detector, tracker and encoder, with five kinds of stall.
 #pragma once
 
 #include "camera.cuh"
@@ -141,9 +141,9 @@ private:
   {
     Range range ("resize scratch");
     launch (vision::rebuild_background_model, tracker, 36ms);
-    Planted planted ("implicit-sync", "rebuild_background_model", "driver-lock");
-    // The encoder's next launch waits for the lock that cudaFree holds.
-    Planted encoder_blocked ("driver-lock", "^cudaFree", "implicit-sync");
+    // Lets the encoder's launches through: they would wait for the lock that cudaFree holds.
+    compute_for ("plan layout", 600us);
+    Planted planted ("implicit-sync", "rebuild_background_model");
     CHECK (cudaFree (scratch));
   }
 

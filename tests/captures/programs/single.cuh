@@ -104,11 +104,10 @@ missing_records ()
   for (int round = 0; round < 10; round++)
     iterate (stream);
   CHECK (cudaProfilerStop ());
-  {
-    Planted planted ("missing-records");
-    for (int round = 0; round < 10; round++)
-      iterate (stream);
-  }
+
+  Planted planted ("missing-records");
+  for (int round = 0; round < 10; round++)
+    iterate (stream);
   scatter<<<1, 1, 0, stream>>> (nullptr);
   cudaStreamSynchronize (stream);
 }
