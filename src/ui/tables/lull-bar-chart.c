@@ -8,6 +8,7 @@
 #define MARGIN 8
 #define LABEL_GAP 4
 #define MAX_BAR_WIDTH 48
+#define DOT_SIZE 3
 #define LEAST_BAR_HEIGHT 3 /* one outlier among millions still shows */
 #define REACH 4            /* how near the pointer has to come to a thin bar */
 #define EDGE_LABEL_SPACING 80
@@ -57,28 +58,36 @@ y_of_value (LullBarChart *self, gint64 value)
   return self->plot.y + self->plot.height - (value > 0 ? MAX (height, LEAST_BAR_HEIGHT) : 0);
 }
 
+/* The bar within reach whose top is nearest. */
 static guint
-find_tallest (LullBarChart *self, guint first, guint end)
+find_nearest (LullBarChart *self, int x, int y)
 {
-  guint tallest = first;
+  guint nearest = LULL_NO_BAR;
+  int least_distance = G_MAXINT;
 
-  for (guint i = first + 1; i < end; i++)
-    if (get_bar (self, i)->value > get_bar (self, tallest)->value)
-      tallest = i;
-  return tallest;
+  for (guint i = MAX (edge_of_x (self, x + 1 - REACH), 1) - 1; i < MAX (edge_of_x (self, x + 1 + REACH), 1); i++)
+    {
+      int distance = ABS (x_of_edge (self, i) - x) + ABS (y_of_value (self, get_bar (self, i)->value) - y);
+
+      if (distance < least_distance)
+        {
+          least_distance = distance;
+          nearest = i;
+        }
+    }
+  return nearest;
 }
 
 static guint
-find_bar (LullBarChart *self, int x)
+find_bar (LullBarChart *self, int x, int y)
 {
-  int reach;
   guint bar;
 
   if (self->bars == NULL || self->plot.width <= 0 || x < self->plot.x - REACH
       || x >= self->plot.x + self->plot.width + REACH)
     return LULL_NO_BAR;
-  reach = self->bars->len > (guint) self->plot.width / REACH ? REACH : 0;
-  bar = find_tallest (self, MAX (edge_of_x (self, x + 1 - reach), 1) - 1, edge_of_x (self, x + 1 + reach));
+  bar = self->bars->len > (guint) self->plot.width / REACH ? find_nearest (self, x, y)
+                                                           : MAX (edge_of_x (self, x + 1), 1) - 1;
   return get_bar (self, bar)->value > 0 ? bar : LULL_NO_BAR;
 }
 
@@ -148,27 +157,77 @@ static void
 draw_bar (LullBarChart *self, GtkSnapshot *snapshot, guint index, LullColor color, int least_width)
 {
   int x = x_of_edge (self, index);
-  int width = x_of_edge (self, index + 1) - x - (self->bars->len * 3 < (guint) self->plot.width ? 1 : 0);
+  int width = x_of_edge (self, index + 1) - x - ((guint64) self->bars->len * 3 < (guint) self->plot.width ? 1 : 0);
   int y = y_of_value (self, get_bar (self, index)->value);
 
   lull_snapshot_fill (snapshot, color, x, y, MAX (width, least_width), self->plot.y + self->plot.height - y);
 }
 
-/* Those that stand out are drawn in a second round, so that they can be wider than their pixel. */
-static void
-draw_bars (LullBarChart *self, GtkSnapshot *snapshot, gboolean stand_out)
+static gboolean
+is_crowded (LullBarChart *self)
 {
-  LullColor color = self->source->get_color (self->owner, stand_out);
+  return self->bars->len > (guint) self->plot.width / 2;
+}
+
+static void
+draw_dot (LullBarChart *self, GtkSnapshot *snapshot, guint index, LullColor color, int size)
+{
+  lull_snapshot_fill (snapshot, color, x_of_edge (self, index) - (size >> 1),
+                      y_of_value (self, get_bar (self, index)->value) - (size >> 1), size, size);
+}
+
+static void
+draw_usual_bars (LullBarChart *self, GtkSnapshot *snapshot)
+{
+  LullColor color = self->source->get_color (self->owner, FALSE);
 
   for (guint first = 0, end; first < self->bars->len; first = end)
     {
-      guint bar;
+      guint tallest = LULL_NO_BAR;
 
       end = edge_of_x (self, x_of_edge (self, first) + 1);
-      bar = find_tallest (self, first, end);
-      if (!get_bar (self, bar)->stands_out == !stand_out)
-        draw_bar (self, snapshot, bar, color, stand_out ? 2 : 1);
+      for (guint i = first; i < end; i++)
+        if (!get_bar (self, i)->stands_out
+            && (tallest == LULL_NO_BAR || get_bar (self, i)->value > get_bar (self, tallest)->value))
+          tallest = i;
+      if (tallest != LULL_NO_BAR)
+        draw_bar (self, snapshot, tallest, color, 1);
     }
+}
+
+/* In a crowd they are dots: as bars, one in a hundred would paint the whole chart. */
+static void
+draw_outstanding_bars (LullBarChart *self, GtkSnapshot *snapshot)
+{
+  LullColor color = self->source->get_color (self->owner, TRUE);
+  g_autofree int *drawn_until = g_new0 (int, self->plot.height / DOT_SIZE + 1); /* an x for each row of dots */
+
+  for (guint i = 0; i < self->bars->len; i++)
+    {
+      int *until;
+
+      if (!get_bar (self, i)->stands_out)
+        continue;
+      until = &drawn_until[MAX (y_of_value (self, get_bar (self, i)->value) - self->plot.y, 0) / DOT_SIZE];
+      if (!is_crowded (self))
+        draw_bar (self, snapshot, i, color, 2);
+      else if (x_of_edge (self, i) >= *until)
+        {
+          draw_dot (self, snapshot, i, color, DOT_SIZE);
+          *until = x_of_edge (self, i) + DOT_SIZE;
+        }
+    }
+}
+
+static void
+draw_selection (LullBarChart *self, GtkSnapshot *snapshot)
+{
+  const LullPalette *palette = lull_get_palette ();
+
+  if (is_crowded (self) || !get_bar (self, self->selected)->stands_out)
+    draw_bar (self, snapshot, self->selected, palette->accent, 1);
+  if (is_crowded (self))
+    draw_dot (self, snapshot, self->selected, palette->accent, 2 * DOT_SIZE + 1);
 }
 
 static void
@@ -195,10 +254,10 @@ lull_bar_chart_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   draw_band (self, snapshot, self->hovered, lull_color_mix (palette->background, palette->text, 0.08));
   draw_band (self, snapshot, self->selected, lull_color_mix (palette->background, palette->accent, 0.3));
   draw_level (self, snapshot, layout, self->tallest, palette->grid);
-  draw_bars (self, snapshot, FALSE);
-  draw_bars (self, snapshot, TRUE);
-  if (self->selected != LULL_NO_BAR && !get_bar (self, self->selected)->stands_out)
-    draw_bar (self, snapshot, self->selected, palette->accent, 2);
+  draw_usual_bars (self, snapshot);
+  draw_outstanding_bars (self, snapshot);
+  if (self->selected != LULL_NO_BAR)
+    draw_selection (self, snapshot);
   if (self->typical > 0)
     draw_level (self, snapshot, layout, self->typical, palette->dim_text);
   draw_edges (self, snapshot, layout);
@@ -236,7 +295,7 @@ static void
 on_pressed (LullBarChart *self, int n_presses, double x, double y)
 {
   gtk_widget_grab_focus (GTK_WIDGET (self));
-  choose (self, find_bar (self, (int) x));
+  choose (self, find_bar (self, (int) x, (int) y));
 }
 
 static void
@@ -252,7 +311,7 @@ hover (LullBarChart *self, guint bar)
 static void
 on_motion (LullBarChart *self, double x, double y)
 {
-  hover (self, find_bar (self, (int) x));
+  hover (self, find_bar (self, (int) x, (int) y));
 }
 
 static void
@@ -265,7 +324,7 @@ static gboolean
 lull_bar_chart_query_tooltip (GtkWidget *widget, int x, int y, gboolean from_keyboard, GtkTooltip *tooltip)
 {
   LullBarChart *self = LULL_BAR_CHART (widget);
-  guint bar = from_keyboard ? self->selected : find_bar (self, x);
+  guint bar = from_keyboard ? self->selected : find_bar (self, x, y);
   g_autofree char *text = bar != LULL_NO_BAR ? self->source->describe (self->owner, bar) : NULL;
 
   gtk_tooltip_set_text (tooltip, text);
@@ -328,10 +387,10 @@ lull_bar_chart_set_bars (LullBarChart *self, GArray *bars, gint64 typical)
 {
   g_clear_pointer (&self->bars, g_array_unref);
   if (bars != NULL && bars->len > 0)
-    {
-      self->bars = g_array_ref (bars);
-      self->tallest = get_bar (self, find_tallest (self, 0, bars->len))->value;
-    }
+    self->bars = g_array_ref (bars);
+  self->tallest = 0;
+  for (guint i = 0; self->bars != NULL && i < self->bars->len; i++)
+    self->tallest = MAX (self->tallest, get_bar (self, i)->value);
   self->typical = typical;
   self->selected = self->hovered = LULL_NO_BAR;
   gtk_widget_queue_draw (GTK_WIDGET (self));

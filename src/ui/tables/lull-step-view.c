@@ -6,6 +6,9 @@
 #include "ui/tables/lull-figures.h"
 #include "ui/tables/lull-grid.h"
 
+/* Rows that add less than this part of the step are dimmed. */
+#define NOTABLE_PART 50
+
 enum
 {
   COLUMN_WHAT,
@@ -16,7 +19,7 @@ enum
 };
 
 static const LullGridColumn columns[N_COLUMNS] = {
-  [COLUMN_WHAT] = { N_ ("Spent On"), 16, LULL_GRID_EXPANDS },
+  [COLUMN_WHAT] = { N_ ("Spent On"), 22, LULL_GRID_EXPANDS },
   [COLUMN_EXCESS] = { N_ ("Extra"), 8, LULL_GRID_NUMERIC },
   [COLUMN_STEP] = { N_ ("Here"), 7, LULL_GRID_NUMERIC | LULL_GRID_OPTIONAL },
   [COLUMN_TYPICAL] = { N_ ("Typical"), 7, LULL_GRID_NUMERIC },
@@ -49,10 +52,13 @@ static void
 fill_row (gpointer owner, guint64 index, LullGridRow *row)
 {
   LullStepView *self = owner;
-  const LullCapture *capture = lull_document_get_capture (self->document);
+  const LullAnalysis *analysis = lull_document_get_analysis (self->document);
+  const LullCapture *capture = analysis->capture;
   const LullStepDifference *difference = get_difference (self, index);
 
   row->has_color = TRUE;
+  row->is_dim =
+      difference->step_ns - difference->typical_ns < lull_span_length (analysis->steps[self->step].span) / NOTABLE_PART;
   if (difference->cause == LULL_N_CAUSES)
     {
       row->color = lull_get_name_color (capture, LULL_EVENT_KERNEL, difference->name);
@@ -192,7 +198,7 @@ lull_step_view_init (LullStepView *self)
 
   self->title = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 1,
                               "margin-start", 8, "margin-top", 2, "css-classes",
-                              (const char *[]){ "heading", "numeric", NULL }, NULL);
+                              (const char *[]){ "lull-step-title", "numeric", NULL }, NULL);
   self->table = lull_grid_new (_ ("What the step spent longer on"), columns, N_COLUMNS, &source, self);
   self->nothing = g_object_new (GTK_TYPE_LABEL, "label", _ ("It spent its time as a typical step does."), "wrap", TRUE,
                                 "css-classes", (const char *[]){ "dim-label", NULL }, NULL);

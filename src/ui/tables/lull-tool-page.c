@@ -24,6 +24,7 @@ static const char style[] =
     ".lull-table > box.lull-heading label,  .lull-chart-title { font-size: 0.82em; font-weight: bold; }"
     ".lull-chart-title { padding: 3px 8px 0; }"
     ".lull-strong { font-weight: bold; }"
+    ".lull-step-title { font-size: 0.92em; font-weight: bold; }"
     ".lull-row:hover { background: alpha(currentColor, 0.06); }"
     ".lull-row:selected { background: alpha(@accent_bg_color, 0.25); }"
     ".lull-table:focus-visible .lull-row:selected, .lull-chart:focus-visible"
