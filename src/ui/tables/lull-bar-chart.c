@@ -8,7 +8,7 @@
 #define MARGIN 8
 #define LABEL_GAP 4
 #define MAX_BAR_WIDTH 48
-#define DOT_SIZE 3
+#define DOT_SIZE 4
 #define LEAST_BAR_HEIGHT 3 /* one outlier among millions still shows */
 #define REACH 4            /* how near the pointer has to come to a thin bar */
 #define EDGE_LABEL_SPACING 80
@@ -227,7 +227,7 @@ draw_selection (LullBarChart *self, GtkSnapshot *snapshot)
   if (is_crowded (self) || !get_bar (self, self->selected)->stands_out)
     draw_bar (self, snapshot, self->selected, palette->accent, 1);
   if (is_crowded (self))
-    draw_dot (self, snapshot, self->selected, palette->accent, 2 * DOT_SIZE + 1);
+    draw_dot (self, snapshot, self->selected, palette->accent, 2 * DOT_SIZE - 1);
 }
 
 static void

@@ -63,6 +63,9 @@ fill_figures (LullGridRow *row, gint64 before_ns, gint64 after_ns, double saving
   row->cells[COLUMN_CHANGE] = lull_dup_change (llround (-saving_ns));
   if (before_ns == 0 || after_ns == 0)
     row->cells[COLUMN_GROWTH] = g_strdup (before_ns == after_ns ? "" : after_ns == 0 ? _ ("gone") : _ ("new"));
+  else if (-saving_ns >= (double) before_ns)
+    row->cells[COLUMN_GROWTH] = g_strdup_printf (-saving_ns >= 9.0 * (double) before_ns ? "%.0f×" : "%.1f×",
+                                                 1 - saving_ns / (double) before_ns);
   else
     {
       g_autofree char *share = lull_dup_share (fabs (saving_ns) / (double) before_ns);

@@ -128,14 +128,15 @@ static void
 summarize (LullStepsPage *self)
 {
   const LullStepChoice *choice = self->choice;
+  const char *name = lull_namer_get (NULL, choice->analysis->capture, choice->analysis->step_name);
   g_autoptr (GString) text = g_string_new (NULL);
   g_autofree char *count = lull_dup_count (choice->n_steps);
   g_autofree char *n_slow = lull_dup_count (choice->n_slow);
   g_autofree char *scope = lull_tool_page_dup_scope (self);
 
-  if (choice->analysis->step_name != LULL_NO_NAME)
-    g_string_printf (text, "%s × %s", count,
-                     lull_namer_get (NULL, choice->analysis->capture, choice->analysis->step_name));
+  /* A numbered name, such as "step 0", is that of only one. */
+  if (*name != '\0' && strpbrk (name, G_CSET_DIGITS) == NULL)
+    g_string_printf (text, "%s × %s", count, name);
   else
     g_string_printf (text, ngettext ("%s step", "%s steps", choice->n_steps), count);
   g_string_append (text, " · ");

@@ -23,6 +23,8 @@ static const char style[] =
     ".lull-heading button { min-height: 0; min-width: 0; padding: 0; border-radius: 0; }"
     ".lull-table > box.lull-heading label,  .lull-chart-title { font-size: 0.82em; font-weight: bold; }"
     ".lull-chart-title { padding: 3px 8px 0; }"
+    ".lull-heading .dim-label, .lull-chart-title, .lull-tools .dim-label { opacity: 0.7; }"
+    ".lull-table > box > label.numeric + label:not(.numeric) { padding-left: 18px; }"
     ".lull-strong { font-weight: bold; }"
     ".lull-step-title { font-size: 0.92em; font-weight: bold; }"
     ".lull-row:hover { background: alpha(currentColor, 0.06); }"
