@@ -30,7 +30,7 @@ print_all (const LullSubject *subject)
   lull_story_add_recapture (&story, n_told);
   if (subject->analysis->n_findings > 0)
     {
-      lull_page_add_heading (page, LULL_HEADING_SECTION, _ ("Further"));
+      lull_page_add_heading (page, LULL_HEADING_SECTION, _ ("Going further"));
       lull_page_printf (page, LULL_TONE_ASIDE,
                         _ ("Gains come from a replay, which is off by %s with nothing fixed. “--finding N” tells any "
                            "finding in full, and “lull screenshot” with the same option draws it."),

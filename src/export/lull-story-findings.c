@@ -78,9 +78,9 @@ dup_link_detail (const LullStory *self, const LullLink *link, const LullEvent *e
   if (lull_span_length (span) > 0)
     /* Translators: a duration and an instant, as in "218 ms at 1.094 s". */
     g_string_append_printf (detail, _ ("%s at %s"), lull_format_duration (lull_span_length (span)).text,
-                            lull_format_start (span).text);
+                            lull_format_time (span.start_ns, LULL_US).text);
   else
-    g_string_append (detail, lull_format_start (span).text);
+    g_string_append (detail, lull_format_time (span.start_ns, LULL_US).text);
   if (link->repeats > 1)
     g_string_append_printf (detail, _ (" · one of %s"), lull_format_count (link->repeats).text);
   return g_string_free (detail, FALSE);

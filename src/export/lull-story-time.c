@@ -5,6 +5,7 @@
 #include "model/lull-labels.h"
 
 #define SMALLEST_SHARE 0.005
+#define SMALLEST_EXCESS 0.05
 #define DIFFERENCES_PER_STEP 2
 
 static LullTable *
@@ -123,6 +124,7 @@ static char *
 dup_step_excess (const LullStory *self, guint step)
 {
   g_autoptr (GArray) differences = lull_analysis_compare_step (self->analysis, step);
+  gint64 excess_ns = lull_span_length (self->analysis->steps[step].span) - self->analysis->median_step_ns;
   GString *text = g_string_new (NULL);
 
   for (guint i = 0; i < MIN (differences->len, DIFFERENCES_PER_STEP); i++)
@@ -132,7 +134,7 @@ dup_step_excess (const LullStory *self, guint step)
                                   ? g_strdup (lull_cause_get_label (difference->cause))
                                   : lull_shorten_name (lull_namer_get (self->namer, self->capture, difference->name));
 
-      if (difference->step_ns > difference->typical_ns)
+      if (lull_share (difference->step_ns - difference->typical_ns, excess_ns) >= SMALLEST_EXCESS)
         g_string_append_printf (text, "%s%s +%s", text->len > 0 ? ", " : "", what,
                                 lull_format_duration (difference->step_ns - difference->typical_ns).text);
     }
@@ -182,8 +184,8 @@ lull_story_add_steps (const LullStory *self, guint n_rows)
   if (analysis->step_name != LULL_NO_NAME)
     g_string_printf (
         text,
-        ngettext ("“%s” runs %s time and takes %s.", "“%s” runs %s times and typically takes %s.", analysis->n_steps),
-        lull_namer_get (self->namer, self->capture, analysis->step_name), count.text, median.text);
+        ngettext ("There is %s step, “%s”, of %s.", "There are %s steps like “%s”, typically %s long.", analysis->n_steps),
+        count.text, lull_namer_get (self->namer, self->capture, analysis->step_name), median.text);
   else
     g_string_printf (text,
                      ngettext ("The launches form %s step of %s.", "The launches repeat in %s steps of typically %s.",
@@ -215,6 +217,9 @@ lull_story_add_path (const LullStory *self, guint n_rows)
   if (whole_ns <= 0)
     return;
 
+  while (tracks->len > 1
+         && lull_share (g_array_index (tracks, LullPortion, tracks->len - 1).length_ns, whole_ns) < SMALLEST_SHARE)
+    g_array_set_size (tracks, tracks->len - 1);
   for (guint i = 0; i < MIN (n_rows, tracks->len); i++)
     {
       LullPortion portion = g_array_index (tracks, LullPortion, i);

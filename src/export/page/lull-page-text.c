@@ -173,6 +173,8 @@ set_paragraph (LullPage *page, LullTone tone, const char *label, const char *tex
   };
   guint column = page->indent;
 
+  if (tone == LULL_TONE_LEAD)
+    page->follows_heading = FALSE;
   start_block (page);
   pad (page, page->indent);
   if (label != NULL)
