@@ -29,14 +29,15 @@ fail (const LullOutput *self, int number, GError **error)
   return FALSE;
 }
 
-/* GIO's own message names neither the file nor what was being done. */
+/* GIO's own message speaks of a file descriptor before it gives the reason. */
 static gboolean
 fail_in_stream (const LullOutput *self, const GError *cause, GError **error)
 {
-  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NO_SPACE))
-    return fail (self, ENOSPC, error);
+  const char *reason = g_strrstr (cause->message, ": ");
+
   if (cause->domain == G_IO_ERROR && cause->code != G_IO_ERROR_CANCELLED)
-    g_set_error (error, cause->domain, cause->code, _ ("Could not write “%s”: %s."), self->name, cause->message);
+    g_set_error (error, cause->domain, cause->code, _ ("Could not write “%s”: %s."), self->name,
+                 reason != NULL ? reason + 2 : cause->message);
   else
     g_propagate_error (error, g_error_copy (cause));
   return FALSE;

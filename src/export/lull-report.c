@@ -9,6 +9,7 @@
 #include "export/lull-story.h"
 #include "export/picture/lull-picture.h"
 
+#define STALLS_PREVIEWED 5
 #define STALLS_TOLD 20
 #define STALLS_LISTED 200
 #define STARTUP_TOLD 2
@@ -32,7 +33,7 @@ find_extension (const char *path)
 {
   const char *dot = strrchr (path, '.');
 
-  return dot != NULL ? dot : path + strlen (path);
+  return dot != NULL && strchr (dot, G_DIR_SEPARATOR) == NULL ? dot : path + strlen (path);
 }
 
 gboolean
@@ -56,10 +57,9 @@ embed_picture (GBytes *png)
 static char *
 write_picture (Report *self, GBytes *png, const char *suffix)
 {
-  g_autofree char *folder = g_path_get_dirname (self->path);
-  g_autofree char *base = g_path_get_basename (self->path);
-  g_autofree char *name = g_strdup_printf ("%.*s-%s.png", (int) (find_extension (base) - base), base, suffix);
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  int stem_length = (int) (find_extension (self->path) - self->path);
+  g_autofree char *path = g_strdup_printf ("%.*s-%s.png", stem_length, self->path, suffix);
+  g_autofree char *name = g_path_get_basename (path);
   LullOutput *output = lull_output_new (path, self->inputs, &self->error);
 
   if (output == NULL)
@@ -137,6 +137,8 @@ compose (Report *self)
   lull_story_add_heading (story);
   lull_story_add_verdict (story);
   add_picture (self, (LullPicture){ .view = analysis->run }, "overview", _ ("The timeline of the whole run"));
+  if (analysis->n_findings > 1 && !analysis->findings[1].is_startup)
+    lull_story_add_stalls (story, 0, STALLS_PREVIEWED);
   add_setup (story);
   lull_story_add_breakdown (story, MAX_GPUS);
   if (analysis->n_findings > 0 && !analysis->findings[0].is_startup)

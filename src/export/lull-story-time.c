@@ -182,10 +182,10 @@ lull_story_add_steps (const LullStory *self, guint n_rows)
     return;
 
   if (analysis->step_name != LULL_NO_NAME)
-    g_string_printf (
-        text,
-        ngettext ("There is %s step, “%s”, of %s.", "There are %s steps like “%s”, typically %s long.", analysis->n_steps),
-        count.text, lull_namer_get (self->namer, self->capture, analysis->step_name), median.text);
+    g_string_printf (text,
+                     ngettext ("There is %s step, “%s”, of %s.", "There are %s steps like “%s”, typically %s long.",
+                               analysis->n_steps),
+                     count.text, lull_namer_get (self->namer, self->capture, analysis->step_name), median.text);
   else
     g_string_printf (text,
                      ngettext ("The launches form %s step of %s.", "The launches repeat in %s steps of typically %s.",

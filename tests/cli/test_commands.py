@@ -97,9 +97,9 @@ class Stalls(LullTest):
 
 class Compare(LullTest):
     def test_leads_with_the_fixed_cause(self):
-        for name in "free", "pageable", "serial", "tiny":
+        for name, cause in [("free", "implicit-sync"), ("pageable", "pageable-copy"), ("serial", "default-stream"),
+                            ("tiny", "launch-bound"), ("sync-copy", "sync-copy"), ("explicit-sync", "explicit-sync")]:
             with self.subTest(name):
-                cause = json.loads(capture(name).with_name(name + ".truth.json").read_text())["fix"]["cause"]
                 result = self.ask("compare", capture(name), capture(name + "-fixed"))
                 self.assertEqual(result["causes"][0]["cause"], cause)
                 self.assertLess(result["growth_percent"], 0)

@@ -73,7 +73,7 @@ class Outputs(LullTest):
 
 class Redaction(Outputs):
     def plant(self, source, keeps_structure):
-        path = self.folder / f"zqmarktitle{int(keeps_structure)}"
+        path = self.folder / f"zqmarktitle.{int(keeps_structure)}"
         path.write_bytes(unpack(source))
         if path.read_bytes().startswith(b"SQLite"):
             mark_database(path, keeps_structure)
@@ -88,7 +88,8 @@ class Redaction(Outputs):
                     planted = self.plant(source, keeps_structure)
                     self.assert_nowhere(MARKER, self.every_output(planted, "--redact"))
                     self.lull("export", planted, "-o", "open.json.gz")
-                    self.assertGreater(len(set(MARKER.findall(read_as_text(self.folder / "open.json.gz")))), 1)
+                    shown = set(MARKER.findall(read_as_text(self.folder / "open.json.gz")))
+                    self.assertTrue(shown - {"zqmarktitle"})
 
     def test_own_captures(self):
         self.check(map(capture, ["stacks", "metrics", "two-processes", "torch-stalls", "jax"]))
