@@ -30,7 +30,7 @@ static const struct
   [LULL_CAUSE_MODULE_LOAD] = { "module-load", N_ ("Code loading"), LULL_FAMILY_SETUP },
   [LULL_CAUSE_LAUNCH_BOUND] = { "launch-bound", N_ ("Launch overhead"), LULL_FAMILY_HOST },
   [LULL_CAUSE_HOST_WAIT] = { "host-wait", N_ ("Host waiting"), LULL_FAMILY_HOST },
-  [LULL_CAUSE_HOST_COMPUTE] = { "host-compute", N_ ("Host busy"), LULL_FAMILY_HOST },
+  [LULL_CAUSE_HOST_COMPUTE] = { "host-compute", N_ ("Host code"), LULL_FAMILY_HOST },
   [LULL_CAUSE_GPU_FAULT] = { "gpu-fault", N_ ("Driver fault"), LULL_FAMILY_SHARING },
   [LULL_CAUSE_PROFILER_OVERHEAD] = { "profiler-overhead", N_ ("Profiler overhead"), LULL_FAMILY_UNKNOWN },
   [LULL_CAUSE_MISSING_RECORDS] = { "missing-records", N_ ("Missing records"), LULL_FAMILY_UNKNOWN },

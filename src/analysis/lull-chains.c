@@ -20,7 +20,7 @@ insert_link (LullOccurrence *occurrence, guint at, LullLink link)
 
 /* Names the range around the last call of the chain, which is the one nearest the root. */
 static void
-add_range (const LullCapture *capture, LullOccurrence *occurrence)
+add_range (const LullCapture *capture, LullCause cause, LullOccurrence *occurrence)
 {
   for (guint i = occurrence->n_links; i-- > 0;)
     {
@@ -30,6 +30,9 @@ add_range (const LullCapture *capture, LullOccurrence *occurrence)
 
       if (track->thread == NULL || occurrence->chain[i].part == LULL_PART_EVIDENCE)
         continue;
+      /* What the thread did before a launch did not happen in that launch's range. */
+      if (occurrence->chain[i].part == LULL_PART_LAUNCH && cause == LULL_CAUSE_HOST_COMPUTE)
+        return;
       lull_capture_get_event (capture, occurrence->chain[i].event, &event);
       if (event.kind != LULL_EVENT_RANGE
           && lull_find_main_range (track->thread, (LullSpan){ event.start_ns, MAX (event.end_ns, event.start_ns + 1) },
@@ -111,7 +114,7 @@ lull_complete_chains (const LullCapture *capture, LullFinding *findings, guint n
         LullFamily family = lull_cause_get_family (finding->cause);
 
         if (finding->cause != LULL_CAUSE_COLLECTIVE_WAIT)
-          add_range (capture, occurrence);
+          add_range (capture, finding->cause, occurrence);
         else if (i < MAX_FOLLOWED)
           follow_into_rank (capture, findings, n_findings, occurrence);
         if (family != LULL_FAMILY_HOST && family != LULL_FAMILY_HARMLESS

@@ -26,12 +26,13 @@ is_common_period (double period_ns, double tolerance)
 /* A fixed sleep after steady work repeats steadily too. Pacing differs in that its waits take up the slack, so that
  * their ends are steadier than their lengths, or in that it keeps to a rate that someone would choose. */
 static gint64
-find_period (const GArray *waits, gboolean is_known_to_wait)
+find_period (const GArray *waits, LullRole role)
 {
   guint n_periods = MAX (waits->len, 1) - 1;
   g_autofree gint64 *periods = g_new (gint64, n_periods);
   g_autofree gint64 *lengths = g_new (gint64, n_periods);
   gint64 period_ns;
+  gint64 steadiness;
   double steady_ns = 0;
   guint n_steady = 0;
 
@@ -53,10 +54,11 @@ find_period (const GArray *waits, gboolean is_known_to_wait)
     return 0;
 
   steady_ns /= n_steady;
-  if (is_common_period (steady_ns, is_known_to_wait ? 0.005 : 0.001)
-      || (is_known_to_wait && 2 * lull_scatter (periods, n_periods) < lull_scatter (lengths, n_periods)))
+  if (is_common_period (steady_ns, role != LULL_ROLE_NONE ? 0.005 : 0.001))
     return (gint64) steady_ns;
-  return 0;
+  /* Waiting for another thread's steady work can look steadier by chance. */
+  steadiness = role == LULL_ROLE_SLEEP ? 2 : 20;
+  return role != LULL_ROLE_NONE && lull_scatter (periods, n_periods) < lull_scatter (lengths, n_periods) / steadiness ? (gint64) steady_ns : 0;
 }
 
 static LullPace
@@ -91,7 +93,7 @@ find_pace_of_waits (const LullCapture *capture, const LullTrack *os, LullSpan ac
   most = 0;
   for (g_hash_table_iter_init (&names, by_name); g_hash_table_iter_next (&names, &name, (gpointer *) &waits);)
     {
-      gint64 period_ns = find_period (waits, TRUE);
+      gint64 period_ns = find_period (waits, lull_capture_get_name (capture, GPOINTER_TO_UINT (name)).role);
 
       if (period_ns > 0 && (waits->len > most || (waits->len == most && period_ns > pace.period_ns)))
         {
@@ -115,7 +117,7 @@ find_pace_of_gaps (const LullTrack *calls)
     for (guint i = 0; i < n_read; reached_ns = events[i++].end_ns)
       if (events[i].start_ns - reached_ns >= 4 * MIN_WAIT_NS)
         g_array_append_vals (gaps, &(LullSpan){ reached_ns, events[i].start_ns }, 1);
-  return (LullPace){ find_period (gaps, FALSE) };
+  return (LullPace){ find_period (gaps, LULL_ROLE_NONE) };
 }
 
 LullPace

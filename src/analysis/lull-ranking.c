@@ -9,13 +9,12 @@ void
 lull_set_gains (const LullAnalysis *analysis, LullFinding *finding, guint scenario, const LullSweepResult *result)
 {
   const double *leads = result->end.leads;
-  double limit_ns = (double) lull_span_length (analysis->run);
+  double limit_ns = (double) MIN (finding->total_ns, lull_span_length (analysis->run));
 
-  if (scenario == 0 || finding->cause == LULL_CAUSE_MISSING_RECORDS || result->end.time_ns == LULL_NEVER)
+  if (scenario == 0 || finding->cause == LULL_CAUSE_MISSING_RECORDS || analysis->capture->counts[LULL_EVENT_CALL] == 0)
     return;
-  /* A host that never waited would also hide every other stall behind queued work, which are findings of their own. */
-  if (finding->cause == LULL_CAUSE_EXPLICIT_SYNC)
-    limit_ns = MIN (limit_ns, (double) finding->total_ns);
+  /* No fix is credited with more than its own waits. A host that never synchronized, say, would also hide other stalls
+   * behind queued work, but those are findings of their own. */
   finding->gain_ns = (gint64) CLAMP (leads[scenario] - leads[0], 0, limit_ns);
   if (analysis->pace_ns > 0)
     finding->step_gain_ns = (gint64) MIN (result->step_gains[scenario] + (double) finding->gain_ns, limit_ns);
@@ -55,8 +54,9 @@ is_worth_listing (const LullAnalysis *analysis, const LullAccount *account)
     return FALSE;
   if (account->longest_ns >= LULL_NOTABLE_NS)
     return TRUE;
-  return finding->total_ns >= analysis->threshold_ns
-         && (finding->gain_ns == LULL_NO_GAIN || get_worth (finding) >= analysis->threshold_ns / 4);
+  if (g_array_index (account->occurrences, LullOccurrence, 0).lost_ns < LULL_NOTABLE_NS && finding->total_ns < analysis->threshold_ns)
+    return FALSE;
+  return finding->gain_ns == LULL_NO_GAIN || get_worth (finding) >= MIN (analysis->threshold_ns, finding->total_ns) / 8;
 }
 
 GPtrArray *

@@ -8,6 +8,7 @@
 #define MAX_STEP_DEPTH 6
 #define MAX_STEPS 4000000
 #define MAX_PATTERN_WORK 200000
+#define MIN_PATTERN_STEP_NS (50 * LULL_US)
 
 /* What ranges of one stem, or work of one name, amount to. */
 typedef struct
@@ -187,7 +188,7 @@ find_steps_in_launches (LullAnalysisPrivate *self)
     if (track->kind == LULL_TRACK_STREAM && (busiest == NULL || track->n_events > busiest->n_events))
       busiest = track;
   if (busiest == NULL || (anchor = choose_anchor (busiest, candidates)) == NULL
-      || busiest->n_events / anchor->spacing > MAX_STEPS)
+      || busiest->n_events / anchor->spacing > MAX_STEPS || lull_span_length (anchor->extent) / (gint64) anchor->count < MIN_PATTERN_STEP_NS)
     return;
 
   for (LullScan scan = lull_scan (busiest, 0, LULL_SPAN_ALL, 0); lull_scan_next (&scan, &work);)

@@ -6,6 +6,8 @@
 /* A blocking copy stages its data first, at about this many bytes a nanosecond. */
 #define STAGING_RATE 4
 
+#define MAX_OVERHEAD_TRACKS 64
+
 typedef gboolean (*HoldRule) (LullSweep *sweep, LullHold *hold, LullStall *stall);
 
 const GArray *
@@ -70,6 +72,14 @@ rule_any_barrier (LullSweep *sweep, LullHold *hold, LullStall *stall)
          && lull_rule_barrier (hold->call->thread->process, NULL, hold->stream->number, stall);
 }
 
+/* Whether the held work started just as @other, launched before it, ended. */
+static gboolean
+follows_directly (LullSweep *sweep, const LullHold *hold, const LullFound *other)
+{
+  return sweep->capture->tracks[other->ref.track].process == hold->stream->track->process && other->event.link < hold->work->event.link
+         && other->event.end_ns <= hold->span.end_ns + LULL_STREAM_LATENCY_NS && hold->span.end_ns - other->event.end_ns <= LULL_MATCH_NS;
+}
+
 /* Where the capture does not say which streams are blocking, a turn taken with the legacy stream shows it. */
 static gboolean
 rule_default_stream (LullSweep *sweep, LullHold *hold, LullStall *stall)
@@ -84,8 +94,7 @@ rule_default_stream (LullSweep *sweep, LullHold *hold, LullStall *stall)
       gboolean is_pair = (own->stream_kind == LULL_STREAM_LEGACY && track->stream_kind == LULL_STREAM_UNKNOWN)
                          || (own->stream_kind == LULL_STREAM_UNKNOWN && track->stream_kind == LULL_STREAM_LEGACY);
 
-      if (is_pair && track->process == own->process && other->event.link < hold->work->event.link
-          && other->event.end_ns <= hold->span.end_ns && hold->span.end_ns - other->event.end_ns <= LULL_MATCH_NS)
+      if (is_pair && follows_directly (sweep, hold, other))
         {
           if (own->stream_kind == LULL_STREAM_LEGACY)
             lull_stall_link (stall, LULL_PART_CULPRIT, hold->call->ref);
@@ -128,18 +137,46 @@ lull_rule_gpu_fault (LullSweep *sweep, LullStall *stall)
   return lull_stall_blame (stall, LULL_CAUSE_GPU_FAULT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
 }
 
-/* The profiler stops the GPU to flush its buffers. */
+/* While the profiler flushes its buffers, on whichever thread, it holds up launches and their work. */
+gboolean
+lull_rule_profiler (LullSweep *sweep, const LullProcessState *process, LullStall *stall)
+{
+  gint64 length_ns = lull_span_length (stall->span);
+  LullFound overhead;
+
+  for (guint i = 0; i < MIN (process->overhead_tracks->len, MAX_OVERHEAD_TRACKS); i++)
+    if (lull_find_dominant (sweep->capture, g_ptr_array_index (process->overhead_tracks, i), stall->span, LULL_ROLES (LULL_ROLE_PROFILER), &overhead) >= length_ns / 5 * 4
+        && ABS (overhead.event.end_ns - stall->span.end_ns) <= LULL_MATCH_NS + length_ns / 5)
+      {
+        lull_stall_link (stall, LULL_PART_CULPRIT, overhead.ref);
+        return lull_stall_blame (stall, LULL_CAUSE_PROFILER_OVERHEAD, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+      }
+  return FALSE;
+}
+
 static gboolean
 rule_profiler (LullSweep *sweep, LullHold *hold, LullStall *stall)
 {
-  LullFound overhead;
+  return lull_rule_profiler (sweep, hold->call->thread->process, stall);
+}
 
-  if (lull_find_dominant (sweep->capture, hold->call->thread->overhead, hold->span, LULL_ROLES (LULL_ROLE_PROFILER),
-                          &overhead)
-      < lull_span_length (hold->span) / 5 * 4)
-    return FALSE;
-  lull_stall_link (stall, LULL_PART_CULPRIT, overhead.ref);
-  return lull_stall_blame (stall, LULL_CAUSE_PROFILER_OVERHEAD, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+/* Some traces keep only the launches. Work that starts as another stream's earlier work ends then suggests an event. */
+static gboolean
+rule_unrecorded_event (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const GArray *neighbours = lull_hold_get_neighbours (sweep, hold);
+
+  for (guint i = 0; i < neighbours->len && !hold->call->thread->process->uses_events; i++)
+    {
+      const LullFound *other = &g_array_index (neighbours, LullFound, i);
+
+      if (follows_directly (sweep, hold, other))
+        {
+          lull_stall_link (stall, LULL_PART_BLOCKER, other->ref);
+          return lull_stall_blame (stall, LULL_CAUSE_EVENT_WAIT, LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
+        }
+    }
+  return FALSE;
 }
 
 /* The stream waited for an event, but the work behind that event is not in the capture. */
@@ -173,7 +210,7 @@ lull_explain_hold (LullSweep *sweep, LullHold *hold, gboolean is_inside_call, Lu
       return TRUE;
   if (is_inside_call && hold->span.end_ns <= hold->call->event.end_ns + MIN_UNEXPLAINED_NS)
     return FALSE;
-  if (lull_rule_gpu_fault (sweep, stall) || rule_unmatched_event (sweep, hold, stall))
+  if (lull_rule_gpu_fault (sweep, stall) || rule_unmatched_event (sweep, hold, stall) || rule_unrecorded_event (sweep, hold, stall))
     return TRUE;
 
   lull_stall_link (stall, LULL_PART_LAUNCH, hold->call->ref);

@@ -20,6 +20,7 @@ gboolean lull_rule_false_dependency (LullSweep *sweep, LullHold *hold, LullStall
 
 /* Also for calls. Considers calls after number @since; with @thread, only those that it made. */
 gboolean lull_rule_barrier (LullProcessState *process, const LullThreadState *thread, guint64 since, LullStall *stall);
+gboolean lull_rule_profiler (LullSweep *sweep, const LullProcessState *process, LullStall *stall);
 gboolean lull_rule_gpu_fault (LullSweep *sweep, LullStall *stall);
 
 /* lull-running.c: waits inside work that the capture shows as running. Counts them itself. */
@@ -31,6 +32,7 @@ gint64 lull_measure_paging (const LullGpuState *gpu, LullSpan span, LullSpan *ex
 /* lull-slow-calls.c: a call, or a part of one, that waited for no known GPU work. @work is nullable. */
 gboolean lull_explain_call (LullSweep *sweep, const LullCall *call, const LullWork *work, LullStall *stall);
 gboolean lull_is_context_creation (LullSweep *sweep, const LullCall *call);
+gboolean lull_is_first_launch (LullSweep *sweep, const LullCall *call, const LullWork *work);
 gboolean lull_is_locked_out (LullSweep *sweep, const LullCall *call);
 
 /* Lets the rules learn from a call that has been dealt with. */

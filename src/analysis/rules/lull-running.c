@@ -48,41 +48,48 @@ get_communicators (LullSweep *sweep, LullGpuState *gpu)
   return gpu->communicators;
 }
 
-/* The same collective on another rank is the one of its name and communicator that ends with it. */
-static gboolean
+/* The same collective on another rank is the one of its name and communicator that ends with it. Finds the last to
+ * start, which may be @work itself, and returns when the first did. */
+static gint64
 find_last_rank (LullSweep *sweep, const LullWork *work, const LullGpu *own, LullFound *last)
 {
   const LullEvent *event = &work->event;
-  gint64 tolerance_ns = MAX (MIN_COLLECTIVE_WAIT_NS, (event->end_ns - event->start_ns) / 50);
+  gint64 first_ns = event->start_ns;
 
-  last->event.start_ns = event->start_ns + MIN_COLLECTIVE_WAIT_NS;
-  last->ref = LULL_NO_EVENT;
+  *last = (LullFound){ *event, work->ref };
   for (LullGpuState *gpu = sweep->gpus; gpu < sweep->gpus + sweep->capture->n_gpus; gpu++)
     for (guint i = 0; gpu->gpu != own && i < get_communicators (sweep, gpu)->len; i++)
       {
         LullFound peer;
 
-        if (lull_find_last_before (g_ptr_array_index (gpu->communicators, i), event->end_ns - LULL_EVENT_LATENCY_NS,
-                                   &peer)
-            && peer.event.name == event->name && peer.event.value == event->value
-            && ABS (peer.event.end_ns - event->end_ns) <= tolerance_ns && peer.event.start_ns > last->event.start_ns)
+        if (!lull_find_last_before (g_ptr_array_index (gpu->communicators, i), event->end_ns - LULL_EVENT_LATENCY_NS, &peer) || peer.event.name != event->name || peer.event.value != event->value
+            || ABS (peer.event.end_ns - event->end_ns) > MAX (MIN_COLLECTIVE_WAIT_NS, (event->end_ns - MIN (event->start_ns, peer.event.start_ns)) / 50))
+          continue;
+        first_ns = MIN (first_ns, peer.event.start_ns);
+        if (peer.event.start_ns > last->event.start_ns)
           *last = peer;
       }
-  return last->ref.track != LULL_NO_TRACK;
+  return first_ns;
 }
 
 static void
 explain_collective (LullSweep *sweep, const LullWork *work, LullStreamState *stream, LullStall *stall)
 {
   LullFound late;
+  gint64 first_ns = find_last_rank (sweep, work, stream->track->gpu, &late);
+  guint scenario;
 
-  if (!find_last_rank (sweep, work, stream->track->gpu, &late))
-    return;
   stall->span.end_ns = late.event.start_ns;
   lull_stall_link (stall, LULL_PART_BLOCKER, late.ref);
   lull_stall_blame (stall, LULL_CAUSE_COLLECTIVE_WAIT, LULL_CONFIDENCE_INFERRED, work->event.name);
-  lull_moment_keep_pace (&stream->end, &lull_sweep_get_stream (sweep, late.ref.track)->end,
-                         lull_span_length (stall->span), lull_sweep_record (sweep, stall, stream->pieces));
+  if (lull_span_length (stall->span) >= MIN_COLLECTIVE_WAIT_NS)
+    lull_sweep_record (sweep, stall, stream->pieces);
+
+  /* With the wait fixed, all ranks arrive with the first. In every other scenario they end with the last. */
+  scenario = lull_sweep_find_scenario (sweep, stall->cause, stall->culprit);
+  if (late.ref.track != work->ref.track)
+    lull_moment_keep_pace (&stream->end, &lull_sweep_get_stream (sweep, late.ref.track)->end, lull_span_length (stall->span), scenario);
+  lull_moment_credit (&stream->end, scenario, work->event.start_ns - first_ns);
 }
 
 gint64

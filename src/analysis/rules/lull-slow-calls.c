@@ -1,9 +1,13 @@
 /* A call, or the rest of one, that waited for no GPU work that it is known to depend on. */
 
+#include <string.h>
+
 #include "analysis/rules/lull-rules.h"
 
 /* Creating a context takes from some tens of milliseconds to seconds. */
 #define MIN_CONTEXT_NS (20 * LULL_MS)
+
+#define MIN_LIBRARY_START_NS (400 * LULL_MS)
 
 #define LONG_CALL_NS (200 * LULL_US)
 
@@ -31,11 +35,7 @@ blame_call (const Subject *subject, LullStall *stall, LullCause cause, LullConfi
   return lull_stall_blame (stall, cause, confidence, subject->call->event.name);
 }
 
-static gboolean
-is_sync (LullRole role)
-{
-  return role >= LULL_ROLE_SYNC_DEVICE && role <= LULL_ROLE_QUERY;
-}
+
 
 static guint
 count_contexts_at_work (const LullProcessState *process, gint64 time_ns)
@@ -47,37 +47,61 @@ count_contexts_at_work (const LullProcessState *process, gint64 time_ns)
   return n_contexts;
 }
 
-/* Whichever call first needs a context creates it: the first of a process, or the first after choosing another GPU. */
+static gboolean
+is_first_context (const LullProcessState *process, const LullCall *call)
+{
+  return (!process->has_context || call->role == LULL_ROLE_COPY) && count_contexts_at_work (process, call->event.start_ns / 2 + call->event.end_ns / 2) == 0;
+}
+
+/* Whichever call first needs a context creates it. Calls that need device memory or an event come too late for that. */
 gboolean
 lull_is_context_creation (LullSweep *sweep, const LullCall *call)
 {
+  const guint64 any_time = LULL_ROLES (LULL_ROLE_NONE) | LULL_ROLES (LULL_ROLE_ALLOCATE) | LULL_ROLES (LULL_ROLE_FREE) | LULL_ROLES (LULL_ROLE_CONTEXT);
+  const guint64 only_first = LULL_ROLES (LULL_ROLE_PIN) | LULL_ROLES (LULL_ROLE_MODULE_LOAD) | LULL_ROLES (LULL_ROLE_LAUNCH) | LULL_ROLES (LULL_ROLE_COPY) | LULL_ROLES (LULL_ROLE_SYNC_DEVICE);
   const LullProcessState *process = call->thread->process;
   gint64 duration_ns = call->event.end_ns - call->event.start_ns;
-  gboolean has_own_cost = call->role == LULL_ROLE_PIN || call->role == LULL_ROLE_MODULE_LOAD;
-  guint n_at_work;
 
-  if (duration_ns < (call->role == LULL_ROLE_CONTEXT ? LULL_NOTABLE_NS : MIN_CONTEXT_NS)
-      || call->role == LULL_ROLE_PROFILER || call->role == LULL_ROLE_TEARDOWN)
+  if (duration_ns < (call->role == LULL_ROLE_CONTEXT ? LULL_NOTABLE_NS : MIN_CONTEXT_NS) || !sweep->is_from_start)
     return FALSE;
-  n_at_work = count_contexts_at_work (process, call->event.end_ns - duration_ns / 2);
-  if (!process->has_context && n_at_work == 0)
-    return !has_own_cost || process->n_contexts_created == 0;
+  if (is_first_context (process, call))
+    return (LULL_ROLES (call->role) & (process->saw_start ? any_time : any_time | only_first)) != 0;
   if (call->role == LULL_ROLE_CONTEXT)
     return duration_ns >= MIN_CONTEXT_NS && !lull_is_locked_out (sweep, call);
-  return call->thread->may_create_context && !has_own_cost && !is_sync (call->role) && process->n_contexts_created > 0
-         && MAX (process->n_contexts_created, n_at_work) < process->contexts->len;
+
+  /* Choosing a GPU is often not recorded, but one that has yet to get its first work may lack a context. */
+  return (LULL_ROLES (call->role) & any_time) && duration_ns >= 4 * MIN_CONTEXT_NS
+         && MAX (MAX (process->n_contexts_created, 1), count_contexts_at_work (process, call->event.end_ns)) < process->contexts->len;
 }
 
 static gboolean
 rule_context (const Subject *subject, LullStall *stall)
 {
-  if (!lull_is_context_creation (subject->sweep, subject->call))
+  const LullCall *call = subject->call;
+  LullProcessState *process = call->thread->process;
+
+  if (!lull_is_context_creation (subject->sweep, call))
     return FALSE;
-  subject->call->thread->process->n_contexts_created +=
-      subject->length_ns >= MIN_CONTEXT_NS
-      && (subject->call->thread->process->has_context || subject->call->thread->process->n_contexts_created == 0);
-  lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
-  return lull_stall_blame (stall, LULL_CAUSE_CONTEXT_INIT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+  if (subject->length_ns >= MIN_CONTEXT_NS)
+    {
+      process->saw_start |= is_first_context (process, call);
+      process->n_contexts_created = is_first_context (process, call) ? 1 : MAX (process->n_contexts_created, 1) + 1;
+    }
+  lull_stall_link (stall, LULL_PART_CULPRIT, call->ref);
+  return lull_stall_blame (stall, LULL_CAUSE_CONTEXT_INIT, call->role == LULL_ROLE_COPY ? LULL_CONFIDENCE_POSSIBLE : LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+}
+
+/* A library that has its own copy of the runtime loads all its code at its first call, whichever that is. Releasing
+ * device memory or creating a stream never takes this long. */
+static gboolean
+rule_library_start (const Subject *subject, LullStall *stall)
+{
+  const LullCall *call = subject->call;
+  gboolean is_device_free = call->role == LULL_ROLE_FREE && subject->length_ns >= MIN_LIBRARY_START_NS && strstr (lull_capture_get_name (subject->sweep->capture, call->event.name).text, "Host") == NULL;
+
+  if (!is_device_free && !(call->role == LULL_ROLE_NONE && subject->work == NULL && subject->length_ns >= MIN_LIBRARY_START_NS))
+    return FALSE;
+  return lull_find_fault_line (subject->sweep->capture, stall->span).track == LULL_NO_TRACK && blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_POSSIBLE);
 }
 
 static gboolean
@@ -266,7 +290,7 @@ rule_trailing_barrier (const Subject *subject, LullStall *stall)
 {
   const LullThreadState *thread = subject->call->thread;
 
-  if (!is_sync (subject->call->role))
+  if (!lull_role_synchronizes (subject->call->role))
     return FALSE;
   lull_stall_link (stall, LULL_PART_HELD, subject->call->ref);
   if (lull_rule_barrier (thread->process, thread, thread->launch_number, stall))
@@ -275,23 +299,31 @@ rule_trailing_barrier (const Subject *subject, LullStall *stall)
   return FALSE;
 }
 
-/* Kernels are loaded at their first launch. */
+gboolean
+lull_is_first_launch (LullSweep *sweep, const LullCall *call, const LullWork *work)
+{
+  return work != NULL && work->event.kind != LULL_EVENT_COPY && work->event.kind != LULL_EVENT_MEMSET && sweep->is_from_start && !sweep->names[work->event.name].has_run
+         && g_strcmp0 (lull_source_get_fact (call->thread->calls->source, LULL_FACT_MODULE_LOADING), "EAGER") != 0;
+}
+
+/* Kernels are loaded at their first launch. A capture that began late cannot know that a launch is the first. */
 static gboolean
 rule_first_launch (const Subject *subject, LullStall *stall)
 {
-  LullSweep *sweep = subject->sweep;
-
-  if (subject->work == NULL || subject->work->event.kind == LULL_EVENT_COPY
-      || subject->work->event.kind == LULL_EVENT_MEMSET || !sweep->is_from_start
-      || sweep->names[subject->work->event.name].has_run || subject->length_ns < LONG_CALL_NS
-      || g_strcmp0 (lull_source_get_fact (subject->call->thread->calls->source, LULL_FACT_MODULE_LOADING), "EAGER")
-             == 0)
+  if (subject->length_ns < LONG_CALL_NS || subject->work == NULL || !lull_is_first_launch (subject->sweep, subject->call, subject->work))
     return FALSE;
   lull_stall_link (stall, LULL_PART_HELD, subject->work->ref);
-  /* A capture that began later cannot know that this launch is the first. */
-  return blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD,
-                     subject->call->thread->process->n_contexts_created > 0 ? LULL_CONFIDENCE_INFERRED
-                                                                            : LULL_CONFIDENCE_POSSIBLE);
+  return blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, subject->call->thread->process->saw_start ? LULL_CONFIDENCE_INFERRED : LULL_CONFIDENCE_POSSIBLE);
+}
+
+static gboolean
+rule_profiler (const Subject *subject, LullStall *stall)
+{
+  lull_stall_link (stall, LULL_PART_HELD, subject->call->ref);
+  if (subject->length_ns >= LONG_CALL_NS && lull_rule_profiler (subject->sweep, subject->call->thread->process, stall))
+    return TRUE;
+  stall->n_links = 0;
+  return FALSE;
 }
 
 static gboolean
@@ -325,7 +357,7 @@ rule_unexplained (const Subject *subject, LullStall *stall)
 
   if (subject->length_ns < LULL_NOTABLE_NS)
     return FALSE;
-  if (is_sync (call->role)
+  if (lull_role_synchronizes (call->role)
           ? was_gpu_busy (subject, stall->span)
           : !is_quick_by_nature
                 && (name->n_calls == 0 || get_bits (subject->length_ns) < name->typical_bits + UNUSUAL_BITS))
@@ -338,8 +370,7 @@ rule_unexplained (const Subject *subject, LullStall *stall)
 
 /* The first that applies wins. */
 static const CallRule rules[] = {
-  rule_context,          rule_overhead,     rule_lock,      rule_queue,       rule_role,
-  rule_trailing_barrier, rule_first_launch, rule_preempted, rule_unexplained,
+  rule_context,          rule_overhead,     rule_lock,      rule_queue, rule_library_start, rule_role, rule_trailing_barrier, rule_profiler, rule_first_launch, rule_preempted, rule_unexplained,
 };
 
 gboolean
@@ -363,12 +394,9 @@ lull_note_call (LullSweep *sweep, const LullCall *call)
 
   if (name->n_calls < CALLS_TO_LEARN_FROM)
     name->typical_bits += (get_bits (duration_ns) - name->typical_bits) / (float) ++name->n_calls;
-  if (duration_ns >= LONG_CALL_NS && !is_sync (call->role))
+  if (duration_ns >= LONG_CALL_NS && !lull_role_synchronizes (call->role) && call->role != LULL_ROLE_QUERY)
     process->long_calls[process->n_long_calls++ % LULL_N_LONG_CALLS] = *call;
 
-  if (call->role == LULL_ROLE_CONTEXT)
-    call->thread->may_create_context = TRUE;
-  else if (needs_context)
-    call->thread->may_create_context = FALSE;
+  process->uses_events |= call->role == LULL_ROLE_EVENT_RECORD || call->role == LULL_ROLE_STREAM_WAIT;
   process->has_context |= needs_context;
 }

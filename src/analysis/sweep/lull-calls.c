@@ -154,7 +154,7 @@ drains_device (const LullCall *call, const LullMoment *all)
 static void
 take_other (LullSweep *self, const LullCall *call, const LullWork *work)
 {
-  gboolean may_drain = call->role == LULL_ROLE_FREE || (get_duration (call) >= LULL_NOTABLE_NS && work == NULL);
+  gboolean may_drain = call->role == LULL_ROLE_FREE || get_duration (call) >= LULL_NOTABLE_NS;
   LullSpan rest = lull_event_span (&call->event);
   LullMoment all = LULL_NO_MOMENT;
   LullStall stall;
@@ -163,7 +163,8 @@ take_other (LullSweep *self, const LullCall *call, const LullWork *work)
     lull_sweep_find_awaited (self, call, &all);
   if (drains_device (call, &all))
     {
-      LullCause cause = call->role == LULL_ROLE_MODULE_LOAD ? LULL_CAUSE_MODULE_LOAD : LULL_CAUSE_IMPLICIT_SYNC;
+      gboolean loads_code = call->role == LULL_ROLE_MODULE_LOAD || lull_is_first_launch (self, call, work);
+      LullCause cause = loads_code ? LULL_CAUSE_MODULE_LOAD : LULL_CAUSE_IMPLICIT_SYNC;
 
       begin_stall (&stall, call, get_wait (call, &all));
       lull_stall_blame (&stall, cause, LULL_CONFIDENCE_INFERRED, call->event.name);
@@ -184,8 +185,9 @@ take_other (LullSweep *self, const LullCall *call, const LullWork *work)
 
 /* The cause to name if the call stays with its copy or memset, else LULL_N_CAUSES. */
 static LullCause
-get_blocking_cause (const LullCall *call, const LullEvent *work)
+get_blocking_cause (const LullCall *call, const LullWork *launched)
 {
+  const LullEvent *work = &launched->event;
   gboolean is_async = call->role == LULL_ROLE_COPY_ASYNC;
   gboolean touches_host = work->direction == LULL_DIRECTION_TO_DEVICE || work->direction == LULL_DIRECTION_TO_HOST
                           || work->direction == LULL_DIRECTION_ON_HOST;
@@ -199,7 +201,8 @@ get_blocking_cause (const LullCall *call, const LullEvent *work)
   if (call->role == LULL_ROLE_COPY && touches_host)
     return LULL_CAUSE_SYNC_COPY;
   if ((call->role == LULL_ROLE_COPY || call->role == LULL_ROLE_MEMSET) && saw_it_end
-      && call->event.end_ns - work->end_ns < LULL_DELAY_NS && get_duration (call) >= 2 * LULL_DELAY_NS)
+      && call->event.end_ns - work->end_ns < LULL_DELAY_NS && get_duration (call) >= 2 * LULL_DELAY_NS
+      && (launched->previous_end_ns > call->event.start_ns || work->end_ns - work->start_ns >= get_duration (call) / 2))
     return LULL_CAUSE_SYNC_COPY;
   return LULL_N_CAUSES;
 }
@@ -240,19 +243,25 @@ take_blocking_copy (LullSweep *self, const LullCall *call, const LullWork *work,
   lull_moment_clear (&awaited);
 }
 
-/* As all do under CUDA_LAUNCH_BLOCKING. */
+/* Under CUDA_LAUNCH_BLOCKING every launch outlasts its kernel. Only a long kernel shows that this is no accident. */
 static gboolean
 is_blocking_launch (const LullCall *call, const LullEvent *last)
 {
-  return call->role == LULL_ROLE_LAUNCH && last->end_ns <= call->event.end_ns
-         && call->event.end_ns - last->end_ns < LULL_MATCH_NS
-         && last->end_ns - MAX (last->start_ns, call->event.start_ns) >= MAX (BLOCKED_NS, get_duration (call) / 2);
+  gboolean *launches_block = &call->thread->process->launches_block;
+
+  if (call->role != LULL_ROLE_LAUNCH)
+    return FALSE;
+  if (last->end_ns > call->event.end_ns)
+    return *launches_block = FALSE;
+  *launches_block |= last->end_ns - MAX (last->start_ns, call->event.start_ns) >= MAX (2 * LULL_DELAY_NS, get_duration (call) / 2)
+                     && call->event.end_ns - last->end_ns < LULL_MATCH_NS;
+  return *launches_block && call->event.end_ns - last->end_ns < LULL_NOTABLE_NS && last->start_ns - call->event.start_ns < LULL_NOTABLE_NS;
 }
 
 static void
 take_launch (LullSweep *self, const LullCall *call, const LullWork *work, guint n_work)
 {
-  LullCause blocking = get_blocking_cause (call, &work->event);
+  LullCause blocking = get_blocking_cause (call, work);
 
   if (blocking != LULL_N_CAUSES && !lull_is_locked_out (self, call) && !lull_is_context_creation (self, call))
     take_blocking_copy (self, call, work, n_work, blocking);
@@ -277,11 +286,7 @@ end_loss (LullSweep *self, LullThreadState *thread, gint64 end_ns)
   thread->lost.n_links = 0;
 }
 
-static gboolean
-is_sync (LullRole role)
-{
-  return role >= LULL_ROLE_SYNC_DEVICE && role <= LULL_ROLE_SYNC_EVENT;
-}
+
 
 /* From a launch without a GPU record until the thread has waited for it, nothing can be said. Returns whether the call
  * lies in such a stretch. */
@@ -303,7 +308,7 @@ track_loss (LullSweep *self, const LullCall *call, gboolean has_work)
 
   if (has_work && call->event.start_ns < thread->clock.time_ns)
     thread->lost.n_links = 0; /* the driver call inside the launch had the record */
-  else if (has_work || is_sync (call->role))
+  else if (has_work || lull_role_synchronizes (call->role))
     end_loss (self, thread, has_work ? call->event.start_ns : call->event.end_ns);
   return !has_work;
 }
@@ -342,7 +347,7 @@ lull_sweep_take_call (LullSweep *self, const LullCall *call, const LullWork *wor
     {
       if (n_work > 0)
         take_launch (self, call, work, n_work);
-      else if (is_sync (call->role) && !lull_is_context_creation (self, call))
+      else if (lull_role_synchronizes (call->role) && !lull_is_context_creation (self, call))
         take_any_sync (self, call);
       else if (get_duration (call) >= BLOCKED_NS || call->role == LULL_ROLE_FREE)
         take_other (self, call, NULL);

@@ -64,6 +64,10 @@ find_subject (LullSweep *self, const LullCall *call)
     cursor->stream = find_stream (self, process, cursor->track);
   subject = (Subject){ cursor->stream, cursor->next.value };
   move_cursor (cursor, cursor->position + 1, link);
+
+  /* CUPTI reports a thread's own default stream as the legacy one. */
+  if (subject.stream != NULL && subject.stream->track->stream_kind == LULL_STREAM_LEGACY && g_str_has_suffix (lull_capture_get_name (self->capture, call->event.name).text, "_ptsz"))
+    subject.stream = NULL;
   return subject;
 }
 

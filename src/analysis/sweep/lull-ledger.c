@@ -260,6 +260,7 @@ lull_ledger_add (LullLedger *self, const LullStall *stall)
   account = get_account (
       self, make_key (stall->cause, stall->culprit, stall->is_startup, stall->confidence == LULL_CONFIDENCE_POSSIBLE));
   account->finding.total_ns += MIN (length_ns, LULL_TIME_MAX - account->finding.total_ns);
+  
   account->longest_ns = MAX (account->longest_ns, length_ns);
   if (stall->confidence == LULL_CONFIDENCE_RECORDED)
     account->recorded_ns += MIN (length_ns, LULL_TIME_MAX - account->recorded_ns);

@@ -44,6 +44,7 @@ typedef struct
   LullFinding finding; /* without its occurrences */
   GArray *occurrences; /* LullOccurrence, among them the longest */
   gint64 shortest_kept_ns;
+  
   gint64 longest_ns; /* of a single wait */
   gint64 recorded_ns;
   guint scenario;

@@ -66,7 +66,6 @@ lull_sweep_find_scenario (LullSweep *self, LullCause cause, LullNameId culprit)
   return self->options.ledger != NULL ? lull_ledger_find_scenario (self->options.ledger, cause, culprit) : 0;
 }
 
-/* Until its first kernel, a process that was seen to create a context is still setting up. */
 static gboolean
 is_startup (LullSweep *self, const LullStall *stall)
 {
@@ -76,13 +75,12 @@ is_startup (LullSweep *self, const LullStall *stall)
 
   if (stall->cause == LULL_CAUSE_CONTEXT_INIT)
     return TRUE;
-  if (process == NULL || stall->span.end_ns > process->first_kernel_ns || !self->is_from_start)
+  if (process == NULL || stall->span.end_ns > lull_process_get_startup_end (process) || !self->is_from_start)
     return FALSE;
-  if (stall->cause == LULL_CAUSE_PROFILER_OVERHEAD)
-    return TRUE;
+  if (stall->cause == LULL_CAUSE_PROFILER_OVERHEAD || stall->cause == LULL_CAUSE_LAUNCH_BOUND)
+    return stall->cause == LULL_CAUSE_PROFILER_OVERHEAD;
   family = lull_cause_get_family (stall->cause);
-  return (process->n_contexts_created > 0 || !process->has_context)
-         && (family == LULL_FAMILY_SETUP || family == LULL_FAMILY_HOST);
+  return process->saw_start && (family == LULL_FAMILY_SETUP || family == LULL_FAMILY_HOST || stall->cause == LULL_CAUSE_DRIVER_LOCK);
 }
 
 guint

@@ -2,6 +2,8 @@
 
 #include "analysis/sweep/lull-sweep-private.h"
 
+#define MAX_WARM_UP_NS (5 * LULL_MS)
+
 static void
 take_orphan (const LullWork *work, gpointer data)
 {
@@ -35,6 +37,18 @@ get_context (LullProcessState *process, const LullGpu *gpu)
   return context;
 }
 
+/* Programs often run a little work, and then go on setting up. */
+static gint64
+find_end_of_warm_up (const LullGpu *gpu)
+{
+  gint64 left_ns = gpu->busy != NULL ? MIN (MAX_WARM_UP_NS, lull_lane_summarize (gpu->busy->lanes, LULL_SPAN_ALL).total / 100) : 0;
+  LullFound busy = { .event.start_ns = LULL_NEVER };
+
+  for (LullScan scan = lull_scan (gpu->busy, 0, LULL_SPAN_ALL, 0); left_ns >= 0 && lull_scan_next (&scan, &busy);)
+    left_ns -= MAX (busy.event.end_ns - busy.event.start_ns, LULL_US);
+  return busy.event.start_ns;
+}
+
 static void
 list_stream (LullSweep *self, const LullTrack *track)
 {
@@ -42,7 +56,8 @@ list_stream (LullSweep *self, const LullTrack *track)
   LullGpuState *gpu = &self->gpus[track->gpu->index];
   LullContextState *context = get_context (process, track->gpu);
 
-  context->n_streams++;
+  if (context->n_streams++ == 0 && self->is_from_start)
+    process->warm_ns = MIN (process->warm_ns, find_end_of_warm_up (track->gpu));
   context->first_work_ns = MIN (context->first_work_ns, track->span.start_ns);
   gpu->is_shared |=
       gpu->streams->len > 0 && ((const LullTrack *) g_ptr_array_index (gpu->streams, 0))->process != track->process;
@@ -69,6 +84,8 @@ list_track (LullSweep *self, const LullTrack *track)
     self->gpus[track->gpu->index].migrations = track;
   else if (track->kind == LULL_TRACK_COUNTER && measures_activity (self->capture, track))
     self->gpus[track->gpu->index].activity = track;
+  else if (track->kind == LULL_TRACK_OVERHEAD)
+    g_ptr_array_add (self->processes[track->process->index].overhead_tracks, (gpointer) track);
   else if (track->kind == LULL_TRACK_SYNCS)
     g_array_append_vals (self->processes[track->process->index].sync_cursors, &(LullSyncCursor){ .track = track }, 1);
   else if (track->kind == LULL_TRACK_CALLS)
@@ -120,11 +137,13 @@ lull_sweep_init (LullSweep *self, const LullSweepOptions *options)
       .process = &capture->processes[i],
       .contexts = g_ptr_array_new_with_free_func (free_context),
       .stream_tracks = g_ptr_array_new (),
+.overhead_tracks = g_ptr_array_new (),
       .sync_cursors = g_array_new (FALSE, FALSE, sizeof (LullSyncCursor)),
       .unmarked = g_ptr_array_new (),
       .has_context = !self->is_from_start,
       .first_call_ns = LULL_TIME_MAX,
       .first_kernel_ns = LULL_TIME_MAX,
+.warm_ns = LULL_TIME_MAX,
     };
   for (guint i = 0; i < capture->n_gpus; i++)
     self->gpus[i] = (LullGpuState){ .gpu = &capture->gpus[i], .streams = g_ptr_array_new () };
@@ -205,6 +224,7 @@ clear_process (LullProcessState *process)
   g_clear_pointer (&process->events[1], g_hash_table_unref);
   g_ptr_array_unref (process->contexts);
   g_ptr_array_unref (process->stream_tracks);
+  g_ptr_array_unref (process->overhead_tracks);
   g_ptr_array_unref (process->unmarked);
   g_array_unref (process->sync_cursors);
 }

@@ -113,12 +113,13 @@ struct _LullThreadState
 
   LullMoment clock; /* the end of its latest call */
   LullRole latest_role;
+  gint64 latest_start_ns;
   GArray *pieces;
   gint64 blamed_until_ns;
   guint64 launch_number;
   gint32 fed_gpu;
   gboolean ends_run; /* it launches or waits, so the run is not over before it is */
-  gboolean may_create_context;
+  
 
   LullPiece drain; /* its latest call that waited for the GPU to run dry */
   LullStall lost;  /* launches without GPU records; open if it has links */
@@ -140,6 +141,7 @@ struct _LullProcessState
   const LullProcess *process;
   GPtrArray *contexts;
   GPtrArray *stream_tracks;
+  GPtrArray *overhead_tracks;
   GArray *sync_cursors;
   LullStreamState *recent[LULL_N_RECENT_STREAMS];
   LullThreadState *latest_thread;
@@ -157,8 +159,12 @@ struct _LullProcessState
   guint n_graph_captures;
   guint n_contexts_created;
   gboolean has_context;
+  gboolean saw_start; /* the capture shows it creating its first context */
+  gboolean launches_block;
+  gboolean uses_events;
   gint64 first_call_ns;
   gint64 first_kernel_ns;
+  gint64 warm_ns; /* when its GPUs began to do more than warm up */
 };
 
 typedef struct
@@ -219,6 +225,13 @@ typedef struct
   GArray *neighbours; /* LullFound: each other stream's last work to start before the hold's end; NULL until needed */
 } LullHold;
 
+/* A process that was seen to create a context is starting up until then. */
+static inline gint64
+lull_process_get_startup_end (const LullProcessState *self)
+{
+  return MAX (self->first_kernel_ns, self->warm_ns);
+}
+
 /* lull-state.c */
 void lull_sweep_init (LullSweep *self, const LullSweepOptions *options);
 void lull_sweep_clear (LullSweep *self);
@@ -238,6 +251,12 @@ lull_sweep_get_role (LullSweep *self, LullNameId name)
   if (G_UNLIKELY (self->names[name].role == 0))
     self->names[name].role = (guint8) (lull_capture_get_name (self->capture, name).role + 1);
   return (LullRole) (self->names[name].role - 1);
+}
+
+static inline gboolean
+lull_role_synchronizes (LullRole role)
+{
+  return role >= LULL_ROLE_SYNC_DEVICE && role <= LULL_ROLE_SYNC_EVENT;
 }
 
 static inline void

@@ -34,6 +34,7 @@ take_call (LullSweep *self, const LullEvent *event, LullEventRef ref)
   thread->clock.time_ns = MAX (thread->clock.time_ns, event->end_ns);
   thread->clock.event = ref;
   thread->latest_role = call.role;
+  thread->latest_start_ns = event->start_ns;
   if (call.role != LULL_ROLE_QUERY)
     thread->process->latest_thread = thread;
 }
@@ -91,10 +92,8 @@ finish (LullSweep *self)
   for (guint i = 0; i < capture->n_gpus; i++)
     lull_sweep_explain_last_idle (self, &self->gpus[i]);
   for (const LullProcessState *process = self->processes; process < self->processes + capture->n_processes; process++)
-    if (process->n_contexts_created > 0 && process->first_kernel_ns != LULL_TIME_MAX)
-      result->startup_end_ns = result->startup_end_ns == self->options.run.start_ns
-                                   ? process->first_kernel_ns
-                                   : MIN (result->startup_end_ns, process->first_kernel_ns);
+    if (process->saw_start && process->first_kernel_ns != LULL_TIME_MAX)
+      result->startup_end_ns = MAX (result->startup_end_ns, lull_process_get_startup_end (process));
 }
 
 LullSweepResult *

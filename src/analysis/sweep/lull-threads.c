@@ -3,6 +3,7 @@
 #include "analysis/sweep/lull-sweep-private.h"
 
 #define MIN_HANDOFF_NS (100 * LULL_US)
+#define MAX_WAKING_NS LULL_MS
 
 /* A paced thread does not start its next step any sooner for having finished this one early. */
 static void
@@ -29,34 +30,38 @@ falls_silent (const LullThreadState *thread, gint64 until_ns)
          || next.start_ns > until_ns;
 }
 
-/* No format records that one thread woke another. It is taken to have, where the other made calls while this one
- * waited, and then either fell silent or is shown by an OS call to have been waited for. */
+/* Whether the thread slept until @time_ns or later for something other than a clock or a file. */
 static gboolean
-was_woken_by (LullSweep *self, const LullThreadState *thread, const LullThreadState *other, LullSpan gap)
+was_blocked_until (LullSweep *self, const LullThreadState *thread, LullSpan gap, gint64 time_ns)
 {
-  gint64 handoff_ns = other->clock.time_ns;
   LullFound wait;
 
-  if (handoff_ns <= gap.start_ns || handoff_ns > gap.end_ns)
-    return FALSE;
-  if (thread->os != NULL
-      && !(lull_find_dominant (self->capture, thread->os, gap,
-                               LULL_ROLES (LULL_ROLE_WAIT) | LULL_ROLES (LULL_ROLE_LOCK), &wait)
-               > 0
-           && wait.event.end_ns >= handoff_ns))
-    return FALSE;
-  return falls_silent (other, gap.end_ns + MAX (MIN_HANDOFF_NS, thread->os != NULL ? 0 : gap.end_ns - handoff_ns));
+  if (lull_find_dominant (self->capture, thread->os, gap, LULL_ANY_ROLE, &wait) < lull_span_length (gap) / 2)
+    return lull_find_longest (thread->off_cpu, gap, &wait) && wait.event.value != LULL_OFF_CPU_PREEMPTED && wait.event.end_ns >= time_ns
+           && wait.event.end_ns - wait.event.start_ns >= lull_span_length (gap) / 2;
+  return wait.event.end_ns >= time_ns && (lull_sweep_get_role (self, wait.event.name) == LULL_ROLE_WAIT || lull_sweep_get_role (self, wait.event.name) == LULL_ROLE_LOCK);
 }
 
+/* No format records that one thread woke another. If the other made calls meanwhile and then fell silent, it handed
+ * over, and its past explains the gap. If it was merely at work when this one woke, they only move together. */
 static void
-follow_thread (LullThreadState *thread, LullThreadState *other, LullSpan gap)
+follow_waker (LullSweep *self, LullThreadState *thread, LullThreadState *other, LullSpan gap)
 {
-  gint64 handoff_ns = MIN (other->clock.time_ns, gap.end_ns);
+  gboolean is_first = gap.start_ns == LULL_NEVER;
+  gboolean has_os = thread->os != NULL || thread->off_cpu != NULL;
+  gint64 handoff_ns = other->clock.time_ns <= gap.end_ns ? other->clock.time_ns : other->latest_start_ns;
   LullDependency dependencies[] = { { &other->clock, handoff_ns }, { &thread->clock, gap.start_ns } };
+  gboolean has_handed_over;
+
+  if (handoff_ns <= gap.start_ns || (!is_first && has_os && !was_blocked_until (self, thread, gap, MIN (handoff_ns, gap.end_ns - MAX_WAKING_NS))))
+    return;
+  has_handed_over = other->clock.time_ns <= gap.end_ns && falls_silent (other, gap.end_ns + MAX (MIN_HANDOFF_NS, has_os ? 0 : gap.end_ns - handoff_ns));
+  if (!is_first && !has_handed_over && (!has_os || gap.end_ns - handoff_ns > MAX_WAKING_NS))
+    return;
 
   lull_moment_follow (&thread->clock, thread->calls->id, gap.end_ns, dependencies, G_N_ELEMENTS (dependencies));
-  lull_pieces_append (thread->pieces,
-                      &(LullPiece){ { gap.start_ns, handoff_ns }, .call = LULL_NO_EVENT, .awaited = other });
+  if (is_first || has_handed_over)
+    lull_pieces_append (thread->pieces, &(LullPiece){ { gap.start_ns, handoff_ns }, .call = LULL_NO_EVENT, .awaited = other });
 }
 
 void
@@ -72,8 +77,8 @@ lull_sweep_resume_thread (LullSweep *self, const LullCall *call)
   if (lull_span_length (gap) < MIN_HANDOFF_NS)
     return;
 
-  if (other != NULL && other != thread && (is_first || was_woken_by (self, thread, other, gap)))
-    follow_thread (thread, other, gap);
+  if (other != NULL && other != thread)
+    follow_waker (self, thread, other, gap);
   else if (is_first)
     lull_moment_follow (&thread->clock, thread->calls->id, gap.end_ns, &(LullDependency){ &thread->clock, gap.end_ns },
                         1);

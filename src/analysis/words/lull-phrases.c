@@ -13,7 +13,7 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
   },
   [LULL_CAUSE_EVENT_WAIT] = {
     .titles = { { N_ ("{where} waits for {blocker} on another stream") }, { N_ ("{where} waits for an event") } },
-    .explanation = { { N_ ("{held} was launched and its stream was free, but {via} made it wait {time} for an event.") }, { N_ ("That event was recorded behind {blocker} on {blocker-where}.") } },
+    .explanation = { { N_ ("{held} was launched and its stream was free, but {via} made it wait {time} for an event.") }, { N_ ("{held} was launched and its stream was free, but it waited {time}, most likely for an event."), LULL_PARTS (LULL_PART_VIA) }, { N_ ("That event was recorded behind {blocker} on {blocker-where}.") } },
     .evidence = { { N_ ("The held work started when {blocker} ended.") }, { N_ ("The stream was told to wait for an event, but the work behind that event is not in the capture."), LULL_PARTS (LULL_PART_BLOCKER) } },
     .advice = N_ ("If the held work does not need all of that result, record the event earlier or wait for it later. Otherwise give the stream independent work to do first, or speed up the work that it waits for."),
     .wants = LULL_WANT_EVENTS,
@@ -136,7 +136,7 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
   [LULL_CAUSE_MODULE_LOAD] = {
     .titles = { { N_ ("{culprit} loads or compiles GPU code") } },
     .explanation = { { N_ ("{where} spent {time} in {culprit}, loading or compiling GPU code.") }, { N_ ("This was the first launch of {held}.") }, { N_ ("Loading also waited for {blocker}.") }, { N_ ("Code is loaded at its first use, and compiled from PTX if the program has no binary for this GPU.") } },
-    .evidence = { { N_ ("The profiler recorded {evidence} inside the call.") }, { N_ ("The call loads code, or is the first launch of its kernel."), LULL_PARTS (LULL_PART_EVIDENCE) } },
+    .evidence = { { N_ ("The profiler recorded {evidence} inside the call.") }, { N_ ("The call loads code, or is a kernel’s first launch or a library’s first call."), LULL_PARTS (LULL_PART_EVIDENCE) } },
     .advice = N_ ("Warm up before the part that matters, or set CUDA_MODULE_LOADING=EAGER. If it takes more than a few milliseconds, build for this GPU’s architecture and make sure that the compute cache is writable and large enough."),
     .wants = LULL_WANT_STACKS,
   },

@@ -38,6 +38,8 @@ lull_analysis_dup_verdict (const LullAnalysis *self)
                             lull_format_duration (missing_ns).text);
   if (self->capture->n_gpus == 0)
     return g_strdup (_ ("The capture holds no GPU work, so there are no stalls to explain."));
+  if (self->capture->counts[LULL_EVENT_CALL] == 0 && best != NULL)
+    return g_strdup (_ ("The capture holds GPU work but no API calls, so it shows the gaps and not their causes."));
   if (best != NULL && best->gain_ns >= run_ns / WORTHWHILE && best->gain_ns >= best->step_gain_ns)
     return g_strdup_printf (_ ("The largest stall is “%s”: without it the run would end up to %s (%d%%) sooner."),
                             label, lull_format_duration (best->gain_ns).text,

@@ -213,6 +213,15 @@ tell_copy (const Teller *teller, GString *text)
 }
 
 static void
+tell_blocking_launch (const Teller *teller, GString *text)
+{
+  LullFound call;
+
+  if (teller->finding->cause == LULL_CAUSE_EXPLICIT_SYNC && find_part (teller, LULL_PART_CULPRIT, &call) && lull_capture_get_name (teller->capture, call.event.name).role == LULL_ROLE_LAUNCH)
+    add_sentence (text, _ ("Each launch returned only when its kernel had ended, as happens with CUDA_LAUNCH_BLOCKING=1."));
+}
+
+static void
 tell_log (const Teller *teller, GString *text)
 {
   LullFound line;
@@ -351,6 +360,7 @@ lull_finding_describe (const LullFinding *self, guint occurrence, const LullCapt
   if (self->cause < LULL_CAUSE_PACING)
     {
       tell_copy (&teller, explanation);
+      tell_blocking_launch (&teller, explanation);
       tell_log (&teller, explanation);
       tell_range (&teller, explanation);
       if (tell_stack (&teller, explanation))
