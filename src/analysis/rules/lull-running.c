@@ -81,12 +81,13 @@ explain_collective (LullSweep *sweep, const LullWork *work, LullStreamState *str
 
   stall->span.end_ns = late.event.start_ns;
   lull_stall_link (stall, LULL_PART_BLOCKER, late.ref);
-  lull_stall_blame (stall, LULL_CAUSE_COLLECTIVE_WAIT, LULL_CONFIDENCE_INFERRED, work->event.name);
+  lull_stall_blame (stall, LULL_CAUSE_COLLECTIVE_WAIT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+  stall->party = sweep->capture->tracks[late.ref.track].gpu->index;
   if (lull_span_length (stall->span) >= MIN_COLLECTIVE_WAIT_NS)
     lull_sweep_record (sweep, stall, stream->pieces);
 
   /* With the wait fixed, all ranks arrive with the first. In every other scenario they end with the last. */
-  scenario = lull_sweep_find_scenario (sweep, stall->cause, stall->culprit);
+  scenario = sweep->options.ledger != NULL ? lull_ledger_find_scenario (sweep->options.ledger, stall->cause, stall->culprit, stall->party) : 0;
   if (late.ref.track != work->ref.track)
     lull_moment_keep_pace (&stream->end, &lull_sweep_get_stream (sweep, late.ref.track)->end, lull_span_length (stall->span), scenario);
   lull_moment_credit (&stream->end, scenario, work->event.start_ns - first_ns);

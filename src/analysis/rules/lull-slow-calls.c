@@ -353,7 +353,7 @@ rule_unexplained (const Subject *subject, LullStall *stall)
   const LullCall *call = subject->call;
   const LullNameState *name = &subject->sweep->names[call->event.name];
   gboolean is_quick_by_nature =
-      call->role == LULL_ROLE_LAUNCH || call->role == LULL_ROLE_COPY_ASYNC || call->role == LULL_ROLE_MEMSET_ASYNC;
+      call->role >= LULL_ROLE_LAUNCH && call->role <= LULL_ROLE_MEMSET_ASYNC && call->role != LULL_ROLE_GRAPH_LAUNCH;
 
   if (subject->length_ns < LULL_NOTABLE_NS)
     return FALSE;

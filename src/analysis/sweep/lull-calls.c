@@ -86,6 +86,8 @@ take_sync (LullSweep *self, const LullCall *call, const LullMoment *awaited)
 {
   LullSpan wait = get_wait (call, awaited);
   LullSpan rest = { wait.end_ns, call->event.end_ns };
+  guint scenario = lull_sweep_find_scenario (self, LULL_CAUSE_EXPLICIT_SYNC, call->event.name);
+  gint64 delay_ns;
   LullStall stall;
 
   call->thread->ends_run = TRUE;
@@ -98,7 +100,9 @@ take_sync (LullSweep *self, const LullCall *call, const LullMoment *awaited)
       lull_sweep_record_behind (self, &stall, awaited, NULL);
     }
 
-  follow (call, awaited, lull_sweep_find_scenario (self, LULL_CAUSE_EXPLICIT_SYNC, call->event.name));
+  delay_ns = follow (call, awaited, scenario);
+  if (!lull_role_synchronizes (call->role))
+    lull_moment_credit (&call->thread->clock, scenario, delay_ns); /* a launch that did not block would be quick */
   if (lull_span_length (wait) > 0)
     note_drain (call, LULL_CAUSE_EXPLICIT_SYNC, LULL_CONFIDENCE_INFERRED);
   defer (call, wait, LULL_CAUSE_EXPLICIT_SYNC);
@@ -250,7 +254,7 @@ is_blocking_launch (const LullCall *call, const LullEvent *last)
   gboolean *launches_block = &call->thread->process->launches_block;
 
   if (call->role != LULL_ROLE_LAUNCH)
-    return FALSE;
+    return *launches_block && last->end_ns <= call->event.end_ns && call->event.end_ns - last->end_ns < LULL_NOTABLE_NS;
   if (last->end_ns > call->event.end_ns)
     return *launches_block = FALSE;
   *launches_block |= last->end_ns - MAX (last->start_ns, call->event.start_ns) >= MAX (2 * LULL_DELAY_NS, get_duration (call) / 2)

@@ -31,9 +31,9 @@ struct _LullLedger
 };
 
 static guint64
-make_key (LullCause cause, LullNameId culprit, gboolean is_startup, gboolean is_possible)
+make_key (LullCause cause, LullNameId culprit, guint32 party, gboolean is_startup, gboolean is_possible)
 {
-  return (guint64) culprit << 8 | (guint64) cause << 2 | (is_startup ? 2 : 0) | (is_possible ? 1 : 0);
+  return (guint64) party << 40 | (guint64) culprit << 8 | (guint64) cause << 2 | (is_startup ? 2 : 0) | (is_possible ? 1 : 0);
 }
 
 static guint
@@ -137,9 +137,9 @@ lull_ledger_reserve (LullLedger *self, guint64 key)
 }
 
 guint
-lull_ledger_find_scenario (LullLedger *self, LullCause cause, LullNameId culprit)
+lull_ledger_find_scenario (LullLedger *self, LullCause cause, LullNameId culprit, guint32 party)
 {
-  const LullAccount *account = find_account (self, make_key (cause, culprit, FALSE, FALSE));
+  const LullAccount *account = find_account (self, make_key (cause, culprit, party, FALSE, FALSE));
 
   return account != NULL ? account->scenario : 0;
 }
@@ -258,7 +258,7 @@ lull_ledger_add (LullLedger *self, const LullStall *stall)
     return 0;
 
   account = get_account (
-      self, make_key (stall->cause, stall->culprit, stall->is_startup, stall->confidence == LULL_CONFIDENCE_POSSIBLE));
+      self, make_key (stall->cause, stall->culprit, stall->party, stall->is_startup, stall->confidence == LULL_CONFIDENCE_POSSIBLE));
   account->finding.total_ns += MIN (length_ns, LULL_TIME_MAX - account->finding.total_ns);
   
   account->longest_ns = MAX (account->longest_ns, length_ns);

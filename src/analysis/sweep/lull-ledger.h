@@ -17,6 +17,7 @@ typedef struct
   LullCause cause;
   LullConfidence confidence;
   LullNameId culprit; /* what groups it with others of its cause */
+  guint32 party; /* groups it further: the late rank */
   gboolean is_startup;
   guint n_links;
   LullLink chain[LULL_MAX_STALL_LINKS];
@@ -35,6 +36,7 @@ lull_stall_blame (LullStall *self, LullCause cause, LullConfidence confidence, L
   self->cause = cause;
   self->confidence = confidence;
   self->culprit = culprit;
+  self->party = 0;
   return TRUE;
 }
 
@@ -63,7 +65,7 @@ void lull_ledger_reserve (LullLedger *self, guint64 key);
 guint lull_ledger_add (LullLedger *self, const LullStall *stall);
 
 /* The scenario in which waits of this kind do not happen, or 0. */
-guint lull_ledger_find_scenario (LullLedger *self, LullCause cause, LullNameId culprit);
+guint lull_ledger_find_scenario (LullLedger *self, LullCause cause, LullNameId culprit, guint32 party);
 
 /* Returns: (transfer none): the LullAccount items, each with its occurrences sorted. */
 GPtrArray *lull_ledger_close (LullLedger *self);

@@ -63,7 +63,7 @@ lull_sweep_answer_with_piece (LullSweep *self, LullTrackId track, const LullPiec
 guint
 lull_sweep_find_scenario (LullSweep *self, LullCause cause, LullNameId culprit)
 {
-  return self->options.ledger != NULL ? lull_ledger_find_scenario (self->options.ledger, cause, culprit) : 0;
+  return self->options.ledger != NULL ? lull_ledger_find_scenario (self->options.ledger, cause, culprit, 0) : 0;
 }
 
 static gboolean

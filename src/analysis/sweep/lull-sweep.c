@@ -16,6 +16,7 @@ take_call (LullSweep *self, const LullEvent *event, LullEventRef ref)
   LullThreadState *thread =
       self->by_track[ref.track] != NULL ? self->by_track[ref.track] : lull_sweep_add_thread (self, track);
   LullCall call = { *event, ref, lull_sweep_get_role (self, event->name), thread };
+  LullThreadState **latest = &thread->process->latest_thread;
   gboolean is_nested = event->start_ns < thread->clock.time_ns;
   gboolean must_have_work = gives_work (call.role) && !is_nested && thread->process->n_graph_captures == 0;
   guint n_work;
@@ -35,8 +36,9 @@ take_call (LullSweep *self, const LullEvent *event, LullEventRef ref)
   thread->clock.event = ref;
   thread->latest_role = call.role;
   thread->latest_start_ns = event->start_ns;
-  if (call.role != LULL_ROLE_QUERY)
-    thread->process->latest_thread = thread;
+  /* Helpers that only poll or allocate are not what the feeding threads wait for. */
+  if (call.role != LULL_ROLE_QUERY && (thread->ends_run || *latest == NULL || !(*latest)->ends_run))
+    *latest = thread;
 }
 
 /* What the profiler did before the first call is start-up too, although no GPU was waiting yet. */

@@ -15,12 +15,28 @@ sum_cause (const LullAnalysis *self, LullCause cause)
   return total_ns;
 }
 
+static gboolean
+is_fixable (const LullFinding *finding)
+{
+  return !finding->is_startup && finding->cause != LULL_CAUSE_PROFILER_OVERHEAD && finding->cause != LULL_CAUSE_MISSING_RECORDS;
+}
+
+static const LullFinding *
+find_longest (const LullAnalysis *self)
+{
+  const LullFinding *longest = NULL;
+
+  for (const LullFinding *finding = self->findings; finding < self->findings + self->n_findings; finding++)
+    if (is_fixable (finding) && (longest == NULL || finding->total_ns > longest->total_ns))
+      longest = finding;
+  return longest;
+}
+
 static const LullFinding *
 find_best (const LullAnalysis *self)
 {
   for (const LullFinding *finding = self->findings; finding < self->findings + self->n_findings; finding++)
-    if (!finding->is_startup && finding->cause != LULL_CAUSE_PROFILER_OVERHEAD
-        && finding->cause != LULL_CAUSE_MISSING_RECORDS)
+    if (is_fixable (finding))
       return finding;
   return NULL;
 }
@@ -29,6 +45,7 @@ char *
 lull_analysis_dup_verdict (const LullAnalysis *self)
 {
   const LullFinding *best = find_best (self);
+  const LullFinding *longest = find_longest (self);
   gint64 run_ns = MAX (1, lull_span_length (self->run) - self->startup_ns);
   gint64 missing_ns = sum_cause (self, LULL_CAUSE_MISSING_RECORDS);
   const char *label = best != NULL ? lull_cause_get_label (best->cause) : NULL;
@@ -48,9 +65,8 @@ lull_analysis_dup_verdict (const LullAnalysis *self)
     return g_strdup_printf (_ ("The run is paced at %s a step, and “%s” holds up a step for as long as %s."),
                             lull_format_duration (self->pace_ns).text, label,
                             lull_format_duration (best->occurrences[0].lost_ns).text);
-  if (best != NULL && best->total_ns >= run_ns / 10)
+  if (longest != NULL && longest->total_ns >= run_ns / 10)
     return g_strdup_printf (
-        _ ("“%s” makes work or a thread wait for %s, but no single fix would shorten the run by 1%%."), label,
-        lull_format_duration (best->total_ns).text);
+        _ ("“%s” makes work or a thread wait for %s, but no single fix would shorten the run by 1%%."), lull_cause_get_label (longest->cause), lull_format_duration (longest->total_ns).text);
   return g_strdup (_ ("Nothing worth fixing: no stall costs as much as 1% of the run."));
 }
