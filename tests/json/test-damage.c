@@ -33,6 +33,7 @@ static const Case cases[] = {
   { "two-broken", "[" SLICE ("'a'", 1) "," SLICE ("'z'", 5) "]",
     "ranges p1 #2 range 1000..2000 \"a\"\nranges p1 #2 range 5000..6000 \"z\"\n", .repaired = 2 },
   { "half-an-event", AROUND ("{'ph':'X','name':'b"), FIRST LAST, .skipped = 1 },
+  { "list-without-element", AROUND ("{'ph':'X','args':{'x':[},'y':[:"), FIRST LAST, .skipped = 1 },
   { "garbage", AROUND ("Segmentation fault"), FIRST LAST, .skipped = 1 },
   { "no-phase", AROUND ("{'name':'b'}"), FIRST LAST, .skipped = 1 },
   { "empty-event", AROUND ("{}"), FIRST LAST },

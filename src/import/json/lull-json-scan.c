@@ -96,7 +96,7 @@ take_string (LullJsonCursor *self, const char *quote)
 }
 
 static inline LullJsonValue
-read_word (LullJsonCursor *self)
+read_word (LullJsonCursor *self, gboolean in_array)
 {
   static const guint8 stops[256] = { [','] = 1, [':'] = 1, ['"'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1 };
   const char *text = self->at;
@@ -107,7 +107,7 @@ read_word (LullJsonCursor *self)
   self->at = at;
   if (at > text)
     return (LullJsonValue){ text, at - text, LULL_JSON_WORD };
-  if (!self->lenient)
+  if (!self->lenient || in_array)
     fail (self);
   return (LullJsonValue){ 0 };
 }
@@ -116,7 +116,7 @@ static inline LullJsonValue
 read_scalar (LullJsonCursor *self, gboolean in_array)
 {
   if (lull_json_peek (self) != '"')
-    return read_word (self);
+    return read_word (self, in_array);
   if (G_UNLIKELY (self->lenient))
     return take_string (self, guess_closing_quote (self->at + 1, self->end, in_array));
   return take_string (self, find_closing_quote (self->at + 1, self->end));

@@ -33,7 +33,7 @@ typedef struct
 {
   const char *at;
   const char *end;
-  gboolean lenient; /* a quote ends a string only if what follows fits, and values may be missing */
+  gboolean lenient; /* a quote ends a string only if what follows fits, and a key may lack its value */
   gboolean failed;
 } LullJsonCursor;
 
