@@ -1,8 +1,5 @@
 #include "render/lull-canvas.h"
 
-/* In logical pixels. A letter or two before an ellipsis tell nothing. */
-#define MIN_SHORTENED_WIDTH 30
-
 void
 lull_canvas_init (LullCanvas *self, cairo_surface_t *surface, LullRect area, LullTypesetter *typesetter, double scale)
 {
@@ -111,7 +108,7 @@ lull_canvas_text (LullCanvas *self, LullFont font, const char *text, LullRect bo
 {
   int width = lull_canvas_measure (self, font, text);
 
-  if (width > lull_rect_width (box) && lull_rect_width (box) < MIN_SHORTENED_WIDTH * self->scale)
+  if (width > lull_rect_width (box) && lull_rect_width (box) < LULL_MIN_SHORTENED_WIDTH * self->scale)
     return 0;
   if (shows (self, box))
     self->backend->text (self, font, text, box, color);
@@ -136,7 +133,7 @@ void
 lull_canvas_figures (LullCanvas *self, LullFont font, const char *text, LullRect box, LullColor color)
 {
   box.right = G_MAXINT16;
-  if (shows (self, box))
+  if (*text != '\0' && shows (self, box))
     self->backend->figures (self, font, text, box, color);
 }
 

@@ -4,6 +4,9 @@
 #include "render/lull-rect.h"
 #include "render/lull-typesetter.h"
 
+/* In logical pixels. A letter or two before an ellipsis tell nothing. */
+#define LULL_MIN_SHORTENED_WIDTH 38
+
 /* One column of a chart, filled from the bottom. */
 typedef struct
 {

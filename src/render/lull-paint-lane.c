@@ -6,6 +6,7 @@
 #define MIN_BAR_WIDTH 3
 #define MIN_VECTOR_BAR_WIDTH 5
 #define MIN_LABEL_WIDTH 22
+#define MIN_TIMED_WIDTH 60
 #define AMPLE_LABEL_WIDTH 110
 #define MIN_LABEL_HEIGHT 13
 #define LABEL_PADDING 4
@@ -136,8 +137,9 @@ paint_columns (const Lane *self)
 
 /* Bars */
 
-gboolean
-lull_paint_event_label (LullPainter *self, const LullStyle *style, gint64 duration_ns, LullRect bar, LullColor color)
+/* Returns whether the whole name fit. @figures follow it if there is room. */
+static gboolean
+paint_label (LullPainter *self, const LullStyle *style, const char *figures, LullRect bar, LullColor color)
 {
   LullRect box = lull_rect_inset (bar, lull_painter_px (self, LABEL_PADDING), 0);
   int room = lull_rect_width (box);
@@ -148,16 +150,25 @@ lull_paint_event_label (LullPainter *self, const LullStyle *style, gint64 durati
   const char *text = is_whole || style->brief == NULL ? style->text : style->brief;
 
   box.left += lull_canvas_text (self->canvas, LULL_FONT_SMALL, text, box, color) + lull_painter_px (self, 7);
-  if (duration_ns > 0 && lull_rect_width (box) >= lull_painter_px (self, 30)
-      && lull_canvas_measure (self->canvas, LULL_FONT_SMALL, text) <= room)
-    {
-      LullShortText duration = lull_format_duration (duration_ns);
-
-      if (lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, duration.text) <= lull_rect_width (box))
-        lull_canvas_figures (self->canvas, LULL_FONT_SMALL, duration.text, box,
-                             lull_color_mix (color, style->color, 0.25));
-    }
+  if (lull_canvas_measure (self->canvas, LULL_FONT_SMALL, text) <= room
+      && lull_canvas_measure_figures (self->canvas, LULL_FONT_SMALL, figures) <= lull_rect_width (box))
+    lull_canvas_figures (self->canvas, LULL_FONT_SMALL, figures, box, lull_color_mix (color, style->color, 0.25));
   return is_whole;
+}
+
+static LullShortText
+format_figures (const Lane *self, const LullEvent *event, int room)
+{
+  LullShortText figures = { "" };
+
+  /* Neither an unfinished event nor a projection, which may be cut off where its stretch ends, has a known length. */
+  gboolean has_length = event->end_ns > event->start_ns && !(event->flags & LULL_EVENT_UNFINISHED) && !self->is_derived;
+
+  if (event->kind == LULL_EVENT_RESIDENCY)
+    g_snprintf (figures.text, sizeof figures.text, "%" G_GINT64_FORMAT, event->value);
+  else if (has_length && room >= lull_painter_px (self->painter, MIN_TIMED_WIDTH))
+    figures = lull_format_duration (event->end_ns - event->start_ns);
+  return figures;
 }
 
 static void
@@ -202,21 +213,27 @@ static void
 label_bar (const Lane *self, const LullEvent *event, LullRect bar, LullColor color)
 {
   LullPainter *painter = self->painter;
-  gint64 duration_ns = event->end_ns - event->start_ns;
   LullRect room = find_label_room (painter, lull_rect_intersect (bar, self->rect));
+  int width = lull_rect_width (room);
+  gboolean is_whole;
 
-  if (lull_rect_width (room) < lull_painter_px (painter, MIN_LABEL_WIDTH)
+  if (width < lull_painter_px (painter, MIN_LABEL_WIDTH)
       || lull_rect_height (room) < lull_painter_px (painter, MIN_LABEL_HEIGHT))
     return;
 
-  /* Neither an unfinished event nor a projection, which may be cut off where its stretch ends, has a known length. */
-  if ((event->flags & LULL_EVENT_UNFINISHED) || self->is_derived)
-    duration_ns = 0;
+  /* Of a turn on the GPU, the process id tells more than the start of a name. */
+  if (event->kind == LULL_EVENT_RESIDENCY && width < lull_painter_px (painter, AMPLE_LABEL_WIDTH))
+    {
+      lull_canvas_text (painter->canvas, LULL_FONT_SMALL, format_figures (self, event, width).text,
+                        lull_rect_inset (room, lull_painter_px (painter, LABEL_PADDING), 0), color);
+      return;
+    }
 
-  if (!lull_paint_event_label (painter, lull_styles_get_named (self->styles, event->name, event->kind), duration_ns,
-                               room, color)
-      && painter->shortened != NULL && !self->is_derived && lull_rect_width (room) >= lull_painter_px (painter, 38))
-    note_shortened (painter, event, lull_rect_width (room));
+  is_whole = paint_label (painter, lull_styles_get_named (self->styles, event->name, event->kind),
+                          format_figures (self, event, width).text, room, color);
+  if (!is_whole && painter->shortened != NULL && !self->is_derived
+      && width >= lull_painter_px (painter, LULL_MIN_SHORTENED_WIDTH + 2 * LABEL_PADDING))
+    note_shortened (painter, event, width);
 }
 
 static gboolean
@@ -240,7 +257,7 @@ find_wait (const Lane *self, LullRect bar)
   const LullWaitColumn *early;
   const LullWaitColumn *late;
 
-  if (!painter->row_has_waits || self->track->kind != LULL_TRACK_CALLS || lull_rect_is_empty (shown))
+  if (!painter->row_has_waits || self->track->gpu != NULL || lull_rect_is_empty (shown))
     return NULL;
 
   early = &painter->wait_columns[shown.left - painter->axis.left + lull_rect_width (shown) / 4];
@@ -257,7 +274,9 @@ paint_bar (const Lane *self, const LullEvent *event, guint64 position)
   LullRect bar = lull_axis_to_rect (&painter->axis, lull_event_span (event), self->rect, 1);
   double fade =
       is_in_chain (self, position) ? 0 : find_fade (self, event->name, event->kind, event->end_ns - event->start_ns);
-  LullColor fill = lull_painter_fade (painter, style->color, fade);
+
+  LullColor own = event->kind == LULL_EVENT_RESIDENCY ? lull_palette_for_process (palette, event->value) : style->color;
+  LullColor fill = lull_painter_fade (painter, own, fade);
   LullColor text = fade > 0 ? lull_painter_fade (painter, palette->text, fade * 0.6) : lull_color_for_text (fill);
   const LullWaitColumn *wait = find_wait (self, bar);
   gboolean is_wide = lull_rect_width (bar) >= lull_painter_px (painter, 8);

@@ -35,6 +35,8 @@ make_figure (const LullSlot *slot)
     /* xgettext:c-format */
     return row->share > 0 && row->share < 0.005 ? g_strdup (_ ("<1% busy"))
                                                 : g_strdup_printf (_ ("%.0f%% busy"), 100 * row->share);
+  if (row->kind == LULL_ROW_PROCESS)
+    return g_strdup (_ ("process"));
   if (is_stream && row->share < 0.995)
     return row->share < 0.005 ? g_strdup ("<1%") : g_strdup_printf ("%.0f%%", 100 * row->share);
   if (row->kind == LULL_ROW_TRACK && !lull_row_is_counter (row) && slot->n_lanes < row->n_lanes)

@@ -44,7 +44,7 @@ lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullCo
   LullRect size = lull_tag_size (self, text);
   int gap = lull_painter_px (self, 3);
   int level = lull_rect_middle (anchor) - size.bottom / 2;
-  int under = MAX (self->regions.plot.left, MIN (anchor.left, self->regions.plot.right - size.right));
+  int under = MAX (self->regions.plot.left, MIN (anchor.left, self->regions.plot.right - size.right - 3 * gap));
   const struct
   {
     int x;

@@ -85,7 +85,7 @@ add_wait (LullPainter *self, const LullFinding *finding, const LullOccurrence *o
 
   if (labelled_track != NULL)
     add_label (self, (LullWaitLabel){ rect, finding->cause, occurrence->lost_ns, column.is_dimmed },
-               labelled_track->kind == LULL_TRACK_CALLS && column.family != LULL_FAMILY_HOST);
+               labelled_track->gpu == NULL && column.family != LULL_FAMILY_HOST);
 }
 
 static void
@@ -126,7 +126,7 @@ add_folded_row (LullRow *row, gpointer data)
 {
   Group *group = data;
 
-  if (row->kind == LULL_ROW_TRACK && (row->track->kind == LULL_TRACK_STREAM || row->track->kind == LULL_TRACK_CALLS))
+  if (row->kind == LULL_ROW_TRACK)
     add_track (group->painter, row->track, group->lane, FALSE);
 }
 

@@ -79,10 +79,6 @@ void lull_paint_row (LullPainter *self, const LullPlacement *placement);
 /* lull-paint-lane.c; @track may be a derived one. */
 void lull_paint_lane (LullPainter *self, const LullTrack *track, guint lane, LullRect rect, gboolean is_derived);
 
-/* Returns whether the whole name fit. */
-gboolean lull_paint_event_label (LullPainter *self, const LullStyle *style, gint64 duration_ns, LullRect bar,
-                                 LullColor color);
-
 /* lull-paint-chart.c */
 
 /* Fills `samples` with the sum of the lanes. Returns their number, which can be less than the axis has columns. */

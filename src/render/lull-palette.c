@@ -2,7 +2,7 @@
 
 #define LIGHT_DATA                                                                                                     \
   .hit = 0xc88800, .note = 0x9141ac, .compute = 0x6ea8e6, .communication = 0xb08be0, .copy = 0x4fbfa8,                 \
-  .memset = 0x9ccfc4, .call = 0x93a9c9, .waiting = 0xb9bcc4, .running = 0x7fb98f, .counter = 0x5b9be0,                 \
+  .memset = 0x9ccfc4, .call = 0x93a9c9, .waiting = 0xb9bcc4, .running = 0x9ccaa8, .counter = 0x5b9be0,                 \
   .work = { 0x6ea8e6, 0x92c9f2, 0x93a2ec, 0x69b6e6, 0xadb8f4, 0x5c9ce2, 0xaacdf5, 0x8fb0de },                          \
   .ranges = { 0xd3e4c1, 0xe8e2c0, 0xc5dcee, 0xdfd3ee, 0xc0e4d8, 0xd0d5f2 },                                            \
   .families = {                                                                                                        \
@@ -13,7 +13,7 @@
 
 #define DARK_DATA                                                                                                      \
   .hit = 0xf8e45c, .note = 0xdc8add, .compute = 0x4580c4, .communication = 0x8159c0, .copy = 0x1f8571,                 \
-  .memset = 0x44756c, .call = 0x5a7194, .waiting = 0x62656e, .running = 0x4c8a5e, .counter = 0x4a8bd4,                 \
+  .memset = 0x44756c, .call = 0x5a7194, .waiting = 0x62656e, .running = 0x437552, .counter = 0x4a8bd4,                 \
   .work = { 0x3a72b0, 0x2d7099, 0x5563b3, 0x2a6390, 0x6464a8, 0x2f62ad, 0x46709e, 0x47598f },                          \
   .ranges = { 0x44563a, 0x555136, 0x36506a, 0x514168, 0x31574d, 0x414873 },                                            \
   .families = {                                                                                                        \
@@ -129,6 +129,14 @@ lull_palette_for_event (const LullPalette *self, LullEventKind kind, LullName na
     default:
       return self->call;
     }
+}
+
+LullColor
+lull_palette_for_process (const LullPalette *self, gint64 pid)
+{
+  const LullColor colors[] = { self->ranges[2], self->communication, self->ranges[1], self->copy, self->work[0] };
+
+  return colors[(guint64) pid % G_N_ELEMENTS (colors)];
 }
 
 LullColor

@@ -53,6 +53,9 @@ const LullPalette *lull_palette_get (LullTheme theme);
 /* The same for the same kind and text in every capture. */
 LullColor lull_palette_for_event (const LullPalette *self, LullEventKind kind, LullName name);
 
+/* Processes that share a GPU often share a name too. */
+LullColor lull_palette_for_process (const LullPalette *self, gint64 pid);
+
 LullColor lull_palette_for_cause (const LullPalette *self, LullCause cause);
 
 /* Dark or light, whichever reads better on @fill. */

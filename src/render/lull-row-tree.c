@@ -148,6 +148,22 @@ compare_weights (gconstpointer a, gconstpointer b)
   return (first < second) - (first > second);
 }
 
+/* A new class begins where an item weighs less than half of the last one's first. */
+static void
+sort_roughly (GArray *items)
+{
+  g_array_sort (items, compare_weights);
+  for (guint i = 0, first = 0; i < items->len; i++)
+    {
+      Ranked *item = &g_array_index (items, Ranked, i);
+
+      if (2 * (double) item->weight < (double) g_array_index (items, Ranked, first).weight)
+        first = i;
+      item->class = (int) first;
+    }
+  g_array_sort (items, compare_classes);
+}
+
 /* GPUs */
 
 static gint64
@@ -207,18 +223,7 @@ rank_streams (const GPtrArray *tracks, gint64 *total_ns)
       *total_ns += MIN (stream.weight, G_MAXINT64 - *total_ns);
       g_array_append_val (streams, stream);
     }
-  g_array_sort (streams, compare_weights);
-
-  /* A new class begins where a stream has less than half the work of the last one's first. */
-  for (guint i = 0, first = 0; i < streams->len; i++)
-    {
-      Ranked *stream = &g_array_index (streams, Ranked, i);
-
-      if (stream->weight < g_array_index (streams, Ranked, first).weight / 2)
-        first = i;
-      stream->class = (int) first;
-    }
-  g_array_sort (streams, compare_classes);
+  sort_roughly (streams);
   return streams;
 }
 
@@ -343,7 +348,7 @@ rank_threads (const GPtrArray *threads)
 
       g_array_append_val (ranked, thread);
     }
-  g_array_sort (ranked, compare_weights);
+  sort_roughly (ranked);
 
   for (guint i = 0; i < ranked->len; i++)
     {

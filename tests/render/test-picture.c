@@ -56,12 +56,12 @@ test_stands_alone (void)
 {
   g_autoptr (LullCapture) capture = make_capture ();
   LullNoteMark note = { { 400 * LULL_US, 500 * LULL_US }, "secret remark" };
-  LullPicture picture = { .capture = capture, .title = "A secret title", .notes = &note, .n_notes = 1 };
+  LullPicture picture = { .capture = capture, .title = "A <title>", .notes = &note, .n_notes = 1 };
   g_autofree char *text = read_text (&picture);
   g_autoptr (LullNamer) redactor = lull_namer_new (capture, LULL_NAMER_REDACT);
   g_autofree char *redacted = NULL;
 
-  assert_holds (text, "A secret title");
+  assert_holds (text, "A <title>");
   assert_holds (text, "Stream 7");
   assert_holds (text, "+200 µs");
   assert_holds (text, "secret remark");

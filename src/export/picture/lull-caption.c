@@ -186,7 +186,7 @@ lull_caption_add_heading (LullCaption *self, LullSpan span)
   const char *title = name;
 
   if (picture->title != NULL && *picture->title != '\0')
-    title = lull_namer_apply_user (picture->namer, picture->title);
+    title = picture->title;
   else if (picture->finding != NULL)
     {
       words = lull_finding_describe (picture->finding, picture->occurrence, picture->capture, picture->namer);

@@ -34,10 +34,10 @@ typedef struct
   double scale; /* how large text and rows are; 0 keeps them legible when the picture is shown 700 pixels wide */
   LullTheme theme;
 
-  const char *title;            /* the user's own; by default the finding's title, or the capture's */
+  const char *title;            /* drawn as it is; by default the finding's title, or the capture's */
   const LullTrackState *tracks; /* the window's layout; by default the tracks that matter in the view */
   LullSpan range;               /* a measured stretch */
-  const LullNoteMark *notes;    /* by start; like the title, they pass through the namer */
+  const LullNoteMark *notes;    /* by start; they pass through the namer */
   guint n_notes;
 } LullPicture;
 

@@ -62,6 +62,11 @@ describe_event (const LullView *view, const LullHit *hit)
 
   if ((event.kind == LULL_EVENT_COPY || event.kind == LULL_EVENT_MEMSET) && event.value > 0)
     append_transfer (facts, &event);
+  if (event.kind == LULL_EVENT_RESIDENCY)
+    {
+      g_string_append_c (facts, '\n');
+      g_string_append_printf (facts, _ ("Process %ld holds the GPU"), (long) event.value);
+    }
   if (event.flags & LULL_EVENT_UNFINISHED)
     g_string_append_printf (facts, "\n%s", _ ("The capture ends before it does"));
   if (hit->row->kind == LULL_ROW_PROJECTION)
@@ -102,7 +107,7 @@ describe_gap (const LullHit *hit)
   if (hit->track->kind == LULL_TRACK_BUSY)
     title = _ ("No work on this GPU");
   else if (hit->track->kind == LULL_TRACK_CALLS)
-    title = _ ("Between GPU calls");
+    title = _ ("No GPU call on this thread");
   append_timing (facts, hit->span);
   return (LullHint){ g_strdup (title), g_string_free (facts, FALSE) };
 }
@@ -162,11 +167,21 @@ describe_note (const LullNoteMark *note)
   return (LullHint){ g_strdup (*note->text != '\0' ? note->text : _ ("Bookmark")), g_string_free (facts, FALSE) };
 }
 
+static LullHint
+describe_time (const LullView *view, const LullHit *hit)
+{
+  gint64 pixel_ns = lull_span_length (view->span) / lull_view_get_axis (view).width;
+
+  return (LullHint){ g_strdup (lull_format_time (hit->time_ns, MAX (1, pixel_ns)).text) };
+}
+
 LullHint
 lull_hint_for_hit (const LullView *view, const LullHit *hit)
 {
   if (hit->note != NULL)
     return describe_note (hit->note);
+  if (hit->area == LULL_HIT_RULER)
+    return describe_time (view, hit);
   if (hit->area == LULL_HIT_NAME && hit->row != NULL)
     return (LullHint){ lull_row_dup_path (hit->row, view->layout->capture, NULL), explain_row (hit->row) };
   if (hit->track == NULL)
@@ -206,7 +221,7 @@ lull_inquiry_new (const LullView *view, const LullHit *hit)
       has_event && kind == LULL_TRACK_CALLS && lull_span_length (hit->span) >= MIN_QUESTIONED_CALL_NS;
   LullInquiry *self;
 
-  if (kind != LULL_TRACK_STREAM && kind != LULL_TRACK_CALLS && kind != LULL_TRACK_BUSY)
+  if (kind != LULL_TRACK_STREAM && kind != LULL_TRACK_CALLS && kind != LULL_TRACK_BUSY && hit->wait == NULL)
     return NULL;
 
   self = g_new (LullInquiry, 1);

@@ -178,8 +178,13 @@ lull_hover_card_place (LullHoverCard *self, double x, double y, int width, int h
   gtk_widget_measure (widget, GTK_ORIENTATION_HORIZONTAL, -1, &least, &area.width, NULL, NULL);
   area.width = MAX (least, MIN (area.width, MIN (is_long ? width : USUAL_WIDTH, width - 2 * EDGE_GAP)));
   gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, area.width, NULL, &area.height, NULL, NULL);
-  area.x = place_beside (x, area.width, width);
   area.y = place_beside (y, area.height, height);
+
+  /* Above or below the pointer it can slide along the edge, which is calmer than jumping to the other side. */
+  if (area.y > y || area.y + area.height < y)
+    area.x = MAX (EDGE_GAP, MIN ((int) x + POINTER_GAP, width - EDGE_GAP - area.width));
+  else
+    area.x = place_beside (x, area.width, width);
   gtk_widget_size_allocate (widget, &area, -1);
 }
 

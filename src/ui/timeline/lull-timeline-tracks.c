@@ -30,12 +30,6 @@ configure_scroll (LullTimeline *self, double value)
 }
 
 void
-lull_timeline_fit_scroll (LullTimeline *self)
-{
-  configure_scroll (self, gtk_adjustment_get_value (self->scroll));
-}
-
-void
 lull_timeline_scroll_by (LullTimeline *self, double logical_pixels)
 {
   gtk_adjustment_set_value (self->scroll, gtk_adjustment_get_value (self->scroll)
@@ -205,11 +199,33 @@ scroll_to (LullTimeline *self, Extent extent)
   int margin = (int) (REVEAL_MARGIN * self->layout->scale);
   int top = MAX (0, extent.top - margin);
   int bottom = extent.bottom + margin / 3;
+  int room = get_room (self);
+  int scroll = (int) gtk_adjustment_get_value (self->scroll);
+  gboolean is_far = bottom < scroll - margin || top > scroll + room + margin;
 
   if (extent.top > extent.bottom)
     return TRUE;
-  gtk_adjustment_clamp_page (self->scroll, top, MIN (bottom + margin, MAX (bottom, top + get_room (self))));
-  return bottom - top <= get_room (self);
+
+  /* What is near slides in at the edge. What is far comes to the middle, or shows together with the GPUs. */
+  if (is_far)
+    gtk_adjustment_set_value (self->scroll, bottom <= room ? 0 : (top + bottom - room) / 2.0);
+  gtk_adjustment_clamp_page (self->scroll, top, bottom);
+  return bottom - top <= room;
+}
+
+/* Selecting an event can open a panel that takes room from the timeline. The event stays in sight. */
+void
+lull_timeline_fit_scroll (LullTimeline *self)
+{
+  double scroll = gtk_adjustment_get_value (self->scroll);
+  double earlier_room = gtk_adjustment_get_page_size (self->scroll);
+  Extent extent = { G_MAXINT, 0 };
+
+  configure_scroll (self, scroll);
+  extend (self->layout, &extent, self->selection);
+  if (get_room (self) < earlier_room && extent.top <= extent.bottom && extent.top >= scroll
+      && extent.bottom <= scroll + earlier_room)
+    gtk_adjustment_clamp_page (self->scroll, extent.top, extent.bottom + REVEAL_MARGIN * self->layout->scale / 3);
 }
 
 void
