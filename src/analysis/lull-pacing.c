@@ -58,7 +58,9 @@ find_period (const GArray *waits, LullRole role)
     return (gint64) steady_ns;
   /* Waiting for another thread's steady work can look steadier by chance. */
   steadiness = role == LULL_ROLE_SLEEP ? 2 : 20;
-  return role != LULL_ROLE_NONE && lull_scatter (periods, n_periods) < lull_scatter (lengths, n_periods) / steadiness ? (gint64) steady_ns : 0;
+  return role != LULL_ROLE_NONE && lull_scatter (periods, n_periods) < lull_scatter (lengths, n_periods) / steadiness
+             ? (gint64) steady_ns
+             : 0;
 }
 
 static LullPace

@@ -16,16 +16,21 @@ lull_set_gains (const LullAnalysis *analysis, LullFinding *finding, guint scenar
   /* No fix is credited with more than its own waits. A host that never synchronized, say, would also hide other stalls
    * behind queued work, but those are findings of their own. */
   finding->gain_ns = (gint64) CLAMP (leads[scenario] - leads[0], 0, limit_ns);
-  if (analysis->pace_ns > 0)
+  /* What the late rank was doing decides the gain, and that is a finding of its own. */
+  if (finding->cause == LULL_CAUSE_COLLECTIVE_WAIT && finding->gain_ns < finding->total_ns / 100)
+    finding->gain_ns = LULL_NO_GAIN;
+  else if (analysis->pace_ns > 0)
     finding->step_gain_ns = (gint64) MIN (result->step_gains[scenario] + (double) finding->gain_ns, limit_ns);
 }
 
-/* Without a replay, the time lost stands in for the gain. Among findings that gain nothing, it breaks the tie. */
+/* The gain, or what stands in for one that cannot be said. Among findings that gain nothing, the time lost decides. */
 static gint64
 get_worth (const LullFinding *finding)
 {
-  if (finding->gain_ns == LULL_NO_GAIN)
-    return finding->cause == LULL_CAUSE_MISSING_RECORDS ? finding->total_ns : finding->total_ns / 1000;
+  if (finding->cause == LULL_CAUSE_MISSING_RECORDS)
+    return finding->total_ns;
+  if (finding->cause == LULL_CAUSE_COLLECTIVE_WAIT && finding->gain_ns == LULL_NO_GAIN)
+    return finding->total_ns / (gint64) MAX (finding->count, 1);
   return MAX (MAX (finding->gain_ns, finding->step_gain_ns), finding->total_ns / 1000);
 }
 
@@ -54,7 +59,8 @@ is_worth_listing (const LullAnalysis *analysis, const LullAccount *account)
     return FALSE;
   if (account->longest_ns >= LULL_NOTABLE_NS)
     return TRUE;
-  if (g_array_index (account->occurrences, LullOccurrence, 0).lost_ns < LULL_NOTABLE_NS && finding->total_ns < analysis->threshold_ns)
+  if (g_array_index (account->occurrences, LullOccurrence, 0).lost_ns < LULL_NOTABLE_NS
+      && finding->total_ns < analysis->threshold_ns)
     return FALSE;
   return finding->gain_ns == LULL_NO_GAIN || get_worth (finding) >= MIN (analysis->threshold_ns, finding->total_ns) / 8;
 }

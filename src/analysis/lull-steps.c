@@ -188,7 +188,7 @@ find_steps_in_launches (LullAnalysisPrivate *self)
     if (track->kind == LULL_TRACK_STREAM && (busiest == NULL || track->n_events > busiest->n_events))
       busiest = track;
   if (busiest == NULL || (anchor = choose_anchor (busiest, candidates)) == NULL
-      || busiest->n_events / anchor->spacing > MAX_STEPS || lull_span_length (anchor->extent) / (gint64) anchor->count < MIN_PATTERN_STEP_NS)
+      || busiest->n_events / anchor->spacing > MAX_STEPS)
     return;
 
   for (LullScan scan = lull_scan (busiest, 0, LULL_SPAN_ALL, 0); lull_scan_next (&scan, &work);)
@@ -229,9 +229,10 @@ void
 lull_find_steps (LullAnalysisPrivate *self)
 {
   GArray *steps = self->tables[LULL_TABLE_STEPS];
+  gboolean has_ranges = find_steps_in_ranges (self);
   guint n_kept = 0;
 
-  if (!find_steps_in_ranges (self))
+  if (!has_ranges)
     find_steps_in_launches (self);
   for (guint i = 0; i < steps->len; i++)
     {
@@ -243,4 +244,11 @@ lull_find_steps (LullAnalysisPrivate *self)
     }
   g_array_sort (g_array_set_size (steps, n_kept), compare_steps);
   mark_slow_steps (&self->analysis, LULL_TABLE (self, LullStep, LULL_TABLE_STEPS), steps->len);
+
+  /* A row of tiny launches is a pattern, but no step that anyone thinks in. */
+  if (!has_ranges && self->analysis.median_step_ns < MIN_PATTERN_STEP_NS)
+    {
+      g_array_set_size (steps, 0);
+      self->analysis.median_step_ns = 0;
+    }
 }

@@ -37,7 +37,7 @@ check_breakdowns (const LullAnalysis *analysis)
 static void
 check_finding (const LullAnalysis *analysis, const LullFinding *finding)
 {
-  g_autoptr(LullWords) words = lull_finding_describe (finding, 0, analysis->capture, NULL);
+  g_autoptr (LullWords) words = lull_finding_describe (finding, 0, analysis->capture, NULL);
 
   g_assert_cmpstr (words->title, !=, "");
   g_assert_cmpstr (words->explanation, !=, "");
@@ -57,8 +57,9 @@ check_answers (const LullAnalysis *analysis)
   for (guint i = 0; i < 60 && analysis->capture->n_tracks > 0; i++)
     {
       LullTrackId track = (LullTrackId) g_test_rand_int_range (0, (gint32) analysis->capture->n_tracks);
-      gint64 time_ns = analysis->run.start_ns + (gint64) (g_test_rand_double () * (double) lull_span_length (analysis->run));
-      g_autoptr(LullFinding) answer = lull_analysis_explain (analysis, track, time_ns);
+      gint64 time_ns =
+          analysis->run.start_ns + (gint64) (g_test_rand_double () * (double) lull_span_length (analysis->run));
+      g_autoptr (LullFinding) answer = lull_analysis_explain (analysis, track, time_ns);
 
       if (answer == NULL)
         continue;
@@ -96,9 +97,11 @@ copy_events (LullBatch *batch, guint job, guint worker, gpointer data, GError **
     {
       LullEventRef ref = g_array_index (copy->events, LullEventRef, i);
       const LullTrack *track = &copy->original->tracks[ref.track];
-      LullTrackKey key = { track->kind, track->kind != LULL_TRACK_STREAM ? copy_name (batch, copy->original, track->title) : LULL_NO_NAME,
-                           track->gpu != NULL ? track->gpu->id : LULL_NO_ID, track->process != NULL ? track->process->pid : LULL_NO_ID,
-                           track->thread != NULL ? track->thread->tid : track->stream };
+      LullTrackKey key = {
+        track->kind, track->kind != LULL_TRACK_STREAM ? copy_name (batch, copy->original, track->title) : LULL_NO_NAME,
+        track->gpu != NULL ? track->gpu->id : LULL_NO_ID, track->process != NULL ? track->process->pid : LULL_NO_ID,
+        track->thread != NULL ? track->thread->tid : track->stream
+      };
       LullEvent event;
 
       lull_capture_get_event (copy->original, ref, &event);
@@ -116,14 +119,15 @@ copy_events (LullBatch *batch, guint job, guint worker, gpointer data, GError **
 static LullCapture *
 copy_capture (const LullCapture *original, gint64 shift_ns, gboolean shuffle)
 {
-  g_autoptr(LullBuilder) builder = lull_builder_new (-1, NULL);
-  g_autoptr(GArray) events = g_array_new (FALSE, FALSE, sizeof (LullEventRef));
-  g_autoptr(LullIndex) index = NULL;
+  g_autoptr (LullBuilder) builder = lull_builder_new (-1, NULL);
+  g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (LullEventRef));
+  g_autoptr (LullIndex) index = NULL;
 
   for (const LullTrack *track = original->tracks; track < original->tracks + original->n_tracks; track++)
     {
       if (track->kind == LULL_TRACK_STREAM)
-        lull_builder_set_stream (builder, track->gpu->id, track->process->pid, track->stream, track->stream_kind, track->context);
+        lull_builder_set_stream (builder, track->gpu->id, track->process->pid, track->stream, track->stream_kind,
+                                 track->context);
       for (LullEventRef ref = { track->id }; track->kind != LULL_TRACK_BUSY && ref.lane < track->n_lanes; ref.lane++)
         for (ref.position = 0; ref.position < track->lanes[ref.lane].n_events; ref.position++)
           g_array_append_val (events, ref);
@@ -146,8 +150,8 @@ copy_capture (const LullCapture *original, gint64 shift_ns, gboolean shuffle)
 static char *
 summarize_copy (const LullCapture *original, gint64 shift_ns, gboolean shuffle, const char *n_threads)
 {
-  g_autoptr(LullCapture) capture = NULL;
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullCapture) capture = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
   GString *text = g_string_new (NULL);
 
   g_setenv ("LULL_THREADS", n_threads, TRUE);
@@ -155,9 +159,11 @@ summarize_copy (const LullCapture *original, gint64 shift_ns, gboolean shuffle, 
   analysis = lull_analyze (capture, LULL_SPAN_ALL, NULL, NULL);
   for (const LullFinding *finding = analysis->findings; finding < analysis->findings + analysis->n_findings; finding++)
     {
-      g_autoptr(LullWords) words = lull_finding_describe (finding, 0, capture, NULL);
+      g_autoptr (LullWords) words = lull_finding_describe (finding, 0, capture, NULL);
 
-      g_string_append_printf (text, "%s %s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n", words->title, words->explanation, finding->total_ns, finding->gain_ns, finding->occurrences->span.start_ns - shift_ns);
+      g_string_append_printf (text, "%s %s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n",
+                              words->title, words->explanation, finding->total_ns, finding->gain_ns,
+                              finding->occurrences->span.start_ns - shift_ns);
     }
   g_string_append_printf (text, "%u steps", analysis->n_steps);
   return g_string_free (text, FALSE);
@@ -166,13 +172,14 @@ summarize_copy (const LullCapture *original, gint64 shift_ns, gboolean shuffle, 
 static void
 check_capture (const LullCapture *capture)
 {
-  g_autoptr(LullAnalysis) whole = analyze_and_check (capture, LULL_SPAN_ALL);
+  g_autoptr (LullAnalysis) whole = analyze_and_check (capture, LULL_SPAN_ALL);
   gint64 third_ns = lull_span_length (whole->run) / 3;
   g_autofree char *plain = summarize_copy (capture, 0, FALSE, "1");
   g_autofree char *disturbed = summarize_copy (capture, (gint64) g_test_rand_int () * 1000003, TRUE, "4");
 
   g_assert_cmpstr (plain, ==, disturbed);
-  lull_analysis_unref (analyze_and_check (capture, (LullSpan){ whole->run.start_ns + third_ns, whole->run.end_ns - third_ns }));
+  lull_analysis_unref (
+      analyze_and_check (capture, (LullSpan){ whole->run.start_ns + third_ns, whole->run.end_ns - third_ns }));
 }
 
 static LullCapture *
@@ -187,7 +194,7 @@ static void
 test_recording (gconstpointer file)
 {
   g_autofree char *path = lull_test_capture_path (file);
-  g_autoptr(LullCapture) capture = open_path (path);
+  g_autoptr (LullCapture) capture = open_path (path);
 
   check_capture (capture);
 }
@@ -196,7 +203,7 @@ static void
 test_public_captures (gconstpointer relative)
 {
   g_autofree char *folder = lull_test_shared_path (relative);
-  g_autoptr(GDir) files = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
+  g_autoptr (GDir) files = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
   const char *file;
 
   if (files == NULL)
@@ -204,8 +211,8 @@ test_public_captures (gconstpointer relative)
   while (files != NULL && (file = g_dir_read_name (files)) != NULL)
     {
       g_autofree char *path = g_build_filename (folder, file, NULL);
-      g_autoptr(LullCapture) capture = open_path (path);
-      g_autoptr(LullAnalysis) analysis = NULL;
+      g_autoptr (LullCapture) capture = open_path (path);
+      g_autoptr (LullAnalysis) analysis = NULL;
 
       g_test_message ("%s", file);
       g_assert_nonnull (capture);
@@ -227,7 +234,7 @@ test_nonsense (void)
   for (guint round = 0; round < 30; round++)
     {
       LullScene *scene = lull_scene_new ();
-      g_autoptr(LullCapture) capture = NULL;
+      g_autoptr (LullCapture) capture = NULL;
 
       for (gint64 stream = 0; stream < 4; stream++)
         lull_builder_set_stream (scene->builder, LULL_NO_ID, 1, stream, (LullStreamKind) stream, 1);
@@ -244,9 +251,11 @@ test_nonsense (void)
           lull_scene_call (scene, name, role, now, now + draw_length ());
           lull_scene_sync (scene, stream, g_test_rand_int_range (-1, 3));
           if (role >= LULL_ROLE_COPY && role <= LULL_ROLE_MEMSET_ASYNC)
-            lull_scene_copy (scene, stream, (LullDirection) g_test_rand_int_range (0, 6), (LullMemory) g_test_rand_int_range (0, 4), 64, start, start + draw_length ());
+            lull_scene_copy (scene, stream, (LullDirection) g_test_rand_int_range (0, 6),
+                             (LullMemory) g_test_rand_int_range (0, 4), 64, start, start + draw_length ());
           for (gint32 n = role == LULL_ROLE_LAUNCH ? g_test_rand_int_range (0, 3) : 0; n > 0; n--, start++)
-            lull_scene_kernel (scene, stream, "kernel", g_test_rand_bit () ? LULL_ROLE_NONE : LULL_ROLE_COLLECTIVE, start, start + draw_length ());
+            lull_scene_kernel (scene, stream, "kernel", g_test_rand_bit () ? LULL_ROLE_NONE : LULL_ROLE_COLLECTIVE,
+                               start, start + draw_length ());
           if (role >= LULL_ROLE_SLEEP)
             lull_scene_add (scene, LULL_TRACK_OS, LULL_EVENT_OS_CALL, name, role, start, start + draw_length ());
         }

@@ -11,9 +11,10 @@
 
 /* Causes that leave marks of their own, so that finding one where none was planted is a false alarm. */
 static const LullCause distinct_causes[] = {
-  LULL_CAUSE_EXTERNAL_SEMAPHORE, LULL_CAUSE_HOST_CALLBACK, LULL_CAUSE_OTHER_PROCESS, LULL_CAUSE_COLLECTIVE_WAIT, LULL_CAUSE_DRIVER_LOCK,
-  LULL_CAUSE_QUEUE_FULL, LULL_CAUSE_DEFAULT_STREAM, LULL_CAUSE_FALSE_DEPENDENCY, LULL_CAUSE_COPY_ENGINE, LULL_CAUSE_GPU_SATURATED,
-  LULL_CAUSE_EVENT_WAIT, LULL_CAUSE_PAGE_FAULT, LULL_CAUSE_MISSING_RECORDS, LULL_CAUSE_GPU_FAULT,
+  LULL_CAUSE_EXTERNAL_SEMAPHORE, LULL_CAUSE_HOST_CALLBACK, LULL_CAUSE_OTHER_PROCESS,  LULL_CAUSE_COLLECTIVE_WAIT,
+  LULL_CAUSE_DRIVER_LOCK,        LULL_CAUSE_QUEUE_FULL,    LULL_CAUSE_DEFAULT_STREAM, LULL_CAUSE_FALSE_DEPENDENCY,
+  LULL_CAUSE_COPY_ENGINE,        LULL_CAUSE_GPU_SATURATED, LULL_CAUSE_EVENT_WAIT,     LULL_CAUSE_PAGE_FAULT,
+  LULL_CAUSE_MISSING_RECORDS,    LULL_CAUSE_GPU_FAULT,
 };
 
 static LullAnalysis *
@@ -23,8 +24,8 @@ analyze (const char *name)
   g_autofree char *database = g_strconcat (stem, ".sqlite.zst", NULL);
   g_autofree char *trace = g_strconcat (stem, ".json.gz", NULL);
   const char *paths[] = { g_file_test (trace, G_FILE_TEST_EXISTS) ? trace : database, NULL };
-  g_autoptr(LullCapture) capture = NULL;
-  g_autoptr(GError) error = NULL;
+  g_autoptr (LullCapture) capture = NULL;
+  g_autoptr (GError) error = NULL;
 
   if (g_str_equal (name, "example"))
     paths[0] = g_getenv ("LULL_TEST_EXAMPLE");
@@ -59,9 +60,11 @@ chain_matches (const LullAnalysis *analysis, const LullOccurrence *occurrence, c
 }
 
 static void
-check_explanation (const LullAnalysis *analysis, JsonObject *window, const LullFinding *finding, const LullOccurrence *occurrence)
+check_explanation (const LullAnalysis *analysis, JsonObject *window, const LullFinding *finding,
+                   const LullOccurrence *occurrence)
 {
-  g_autoptr(LullWords) words = lull_finding_describe (finding, (guint) (occurrence - finding->occurrences), analysis->capture, NULL);
+  g_autoptr (LullWords) words =
+      lull_finding_describe (finding, (guint) (occurrence - finding->occurrences), analysis->capture, NULL);
   g_autofree char *recapture = g_strjoinv ("\n", words->recapture);
 
   g_assert_cmpstr (words->explanation, !=, "");
@@ -79,7 +82,8 @@ static void
 check_window (const LullAnalysis *analysis, JsonObject *window)
 {
   const char *planted = json_object_get_string_member (window, "cause");
-  LullSpan span = { json_object_get_int_member (window, "start_ns") - analysis->capture->zero_ns, json_object_get_int_member (window, "end_ns") - analysis->capture->zero_ns };
+  LullSpan span = { json_object_get_int_member (window, "start_ns") - analysis->capture->zero_ns,
+                    json_object_get_int_member (window, "end_ns") - analysis->capture->zero_ns };
   const LullOccurrence *main_one = NULL;
   const LullFinding *main_finding = NULL;
   gint64 wrong_ns[LULL_N_CAUSES] = { 0 };
@@ -124,7 +128,8 @@ is_ruled_out (JsonObject *truth, LullCause cause)
   gboolean is_distinct = FALSE;
 
   for (guint i = 0; i < json_array_get_length (windows); i++)
-    if (g_str_equal (json_object_get_string_member (json_array_get_object_element (windows, i), "cause"), lull_cause_get_id (cause)))
+    if (g_str_equal (json_object_get_string_member (json_array_get_object_element (windows, i), "cause"),
+                     lull_cause_get_id (cause)))
       return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS (distinct_causes); i++)
     is_distinct |= distinct_causes[i] == cause;
@@ -147,8 +152,8 @@ check_gain (const LullAnalysis *analysis, JsonObject *fix)
 static void
 test_truth (gconstpointer name)
 {
-  g_autoptr(LullAnalysis) analysis = analyze (name);
-  g_autoptr(JsonParser) parser = json_parser_new ();
+  g_autoptr (LullAnalysis) analysis = analyze (name);
+  g_autoptr (JsonParser) parser = json_parser_new ();
   g_autofree char *file = g_strconcat (name, TRUTH_SUFFIX, NULL);
   g_autofree char *path = lull_test_capture_path (file);
   gint64 totals_ns[LULL_N_CAUSES] = { 0 };
@@ -174,7 +179,7 @@ test_truth (gconstpointer name)
 static void
 test_healthy_verdict (void)
 {
-  g_autoptr(LullAnalysis) analysis = analyze ("healthy");
+  g_autoptr (LullAnalysis) analysis = analyze ("healthy");
   g_autofree char *verdict = lull_analysis_dup_verdict (analysis);
 
   g_assert_true (g_str_has_prefix (verdict, "Nothing worth fixing"));
@@ -183,7 +188,7 @@ test_healthy_verdict (void)
 static void
 test_pacing (void)
 {
-  g_autoptr(LullAnalysis) analysis = analyze ("paced");
+  g_autoptr (LullAnalysis) analysis = analyze ("paced");
 
   g_assert_cmpint (ABS (analysis->pace_ns - LULL_SECOND / 30), <, 100 * LULL_US);
   g_assert_cmpint (analysis->breakdowns[0].idle_ns[LULL_CAUSE_PACING], >, lull_span_length (analysis->run) / 2);
@@ -194,14 +199,14 @@ test_pacing (void)
 static void
 test_slow_steps (void)
 {
-  g_autoptr(LullAnalysis) analysis = analyze ("semaphore");
+  g_autoptr (LullAnalysis) analysis = analyze ("semaphore");
   guint n_slow = 0;
 
   g_assert_cmpstr (lull_capture_get_name (analysis->capture, analysis->step_name).text, ==, "frame");
   for (guint i = 0; i < analysis->n_steps; i++)
     if (analysis->steps[i].is_slow)
       {
-        g_autoptr(GArray) differences = lull_analysis_compare_step (analysis, i);
+        g_autoptr (GArray) differences = lull_analysis_compare_step (analysis, i);
 
         g_assert_cmpint (g_array_index (differences, LullStepDifference, 0).cause, ==, LULL_CAUSE_EXTERNAL_SEMAPHORE);
         n_slow++;
@@ -212,9 +217,9 @@ test_slow_steps (void)
 static void
 test_stack_names_the_library (void)
 {
-  g_autoptr(LullAnalysis) analysis = analyze ("stacks");
+  g_autoptr (LullAnalysis) analysis = analyze ("stacks");
   const LullFinding *finding = analysis->findings;
-  g_autoptr(LullWords) words = NULL;
+  g_autoptr (LullWords) words = NULL;
 
   while (finding->cause != LULL_CAUSE_IMPLICIT_SYNC)
     g_assert_true (++finding < analysis->findings + analysis->n_findings);
@@ -226,19 +231,21 @@ test_stack_names_the_library (void)
 static void
 test_cached_result_is_the_same (void)
 {
-  g_autoptr(LullAnalysis) first = analyze ("mixed");
-  g_autoptr(LullAnalysis) second = analyze ("mixed");
+  g_autoptr (LullAnalysis) first = analyze ("mixed");
+  g_autoptr (LullAnalysis) second = analyze ("mixed");
 
   g_assert_cmpuint (first->n_findings, ==, second->n_findings);
   for (guint i = 0; i < first->n_findings; i++)
-    g_assert_cmpmem (first->findings[i].occurrences, first->findings[i].n_occurrences * sizeof (LullOccurrence), second->findings[i].occurrences, second->findings[i].n_occurrences * sizeof (LullOccurrence));
-  g_assert_cmpmem (first->steps, first->n_steps * sizeof (LullStep), second->steps, second->n_steps * sizeof (LullStep));
+    g_assert_cmpmem (first->findings[i].occurrences, first->findings[i].n_occurrences * sizeof (LullOccurrence),
+                     second->findings[i].occurrences, second->findings[i].n_occurrences * sizeof (LullOccurrence));
+  g_assert_cmpmem (first->steps, first->n_steps * sizeof (LullStep), second->steps,
+                   second->n_steps * sizeof (LullStep));
 }
 
 int
 main (int argc, char **argv)
 {
-  g_autoptr(GDir) folder = NULL;
+  g_autoptr (GDir) folder = NULL;
   const char *file;
 
   lull_test_init (&argc, &argv);

@@ -9,7 +9,7 @@
 static LullAnalysis *
 analyze_all (LullScene *const *scenes, guint n_scenes)
 {
-  g_autoptr(LullCapture) capture = lull_scene_join (scenes, n_scenes, LULL_ALIGN_CLOCKS);
+  g_autoptr (LullCapture) capture = lull_scene_join (scenes, n_scenes, LULL_ALIGN_CLOCKS);
 
   return lull_analyze (capture, LULL_SPAN_ALL, NULL, NULL);
 }
@@ -40,7 +40,7 @@ static char *
 expect (const LullAnalysis *analysis, LullCause cause, gint64 total_us)
 {
   const LullFinding *finding = find (analysis, cause);
-  g_autoptr(LullWords) words = NULL;
+  g_autoptr (LullWords) words = NULL;
   g_autofree char *recapture = NULL;
   char *text;
 
@@ -74,12 +74,13 @@ static void
 test_copy_cites_the_log (void)
 {
   LullScene *scene = begin ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
   g_autofree char *text = NULL;
 
   add_blocked_copy (scene);
   lull_scene_add (scene, LULL_TRACK_LOG, LULL_EVENT_LOG, "usb 1-1: new device", LULL_ROLE_NONE, 50000, 50000);
-  lull_scene_add (scene, LULL_TRACK_LOG, LULL_EVENT_LOG, "fifo sched ctxsw timeout error", LULL_ROLE_GPU_FAULT, 101000, 101000);
+  lull_scene_add (scene, LULL_TRACK_LOG, LULL_EVENT_LOG, "fifo sched ctxsw timeout error", LULL_ROLE_GPU_FAULT, 101000,
+                  101000);
   analysis = analyze (scene);
   text = expect (analysis, LULL_CAUSE_PAGEABLE_COPY, 900000);
   g_assert_nonnull (strstr (text, "ctxsw timeout error"));
@@ -91,7 +92,7 @@ static void
 test_held_work_and_xid (void)
 {
   LullScene *scene = begin ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
   g_autofree char *fault = NULL;
   g_autofree char *unexplained = NULL;
 
@@ -116,7 +117,7 @@ static void
 test_root_behind_an_event (void)
 {
   LullScene *scene = begin ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
 
   lull_scene_call (scene, "cudaWaitExternalSemaphoresAsync", LULL_ROLE_SEMAPHORE_WAIT, 1010, 1012);
   lull_scene_launch (scene, 1015, 7, "convert", 101020, 101100);
@@ -137,7 +138,7 @@ static void
 test_submit_batching (void)
 {
   LullScene *scene = begin ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
   g_autofree char *text = NULL;
 
   lull_builder_set_fact (scene->builder, LULL_FACT_BATCHED, "WDDM", LULL_PRIVACY_VENDOR);
@@ -166,7 +167,7 @@ static void
 test_late_rank (void)
 {
   LullScene *scenes[] = { make_rank ("0", 0), make_rank ("1", 40000), make_rank ("2", 0) };
-  g_autoptr(LullAnalysis) analysis = analyze_all (scenes, G_N_ELEMENTS (scenes));
+  g_autoptr (LullAnalysis) analysis = analyze_all (scenes, G_N_ELEMENTS (scenes));
   g_autofree char *text = expect (analysis, LULL_CAUSE_COLLECTIVE_WAIT, 80000);
 
   g_assert_nonnull (strstr (text, "for Rank 1"));
@@ -178,7 +179,7 @@ static void
 test_copy_behind_another_file (void)
 {
   LullScene *scenes[] = { begin (), lull_scene_new () };
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
   g_autofree char *text = NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (scenes); i++)
@@ -199,7 +200,7 @@ static void
 test_handoff_between_threads (void)
 {
   LullScene *scene = begin ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
 
   lull_scene_add (scene, LULL_TRACK_OS, LULL_EVENT_OS_CALL, "pthread_join", LULL_ROLE_WAIT, 1010, 52000);
   scene->thread = 2;
@@ -220,7 +221,7 @@ test_sleep_is_pacing_only_on_a_beat (gconstpointer data)
 {
   gboolean keeps_beat = GPOINTER_TO_INT (data);
   LullScene *scene = lull_scene_new ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
 
   for (gint64 frame = 0, now = 0; frame < 30; frame++)
     {
@@ -241,7 +242,7 @@ static void
 test_calls_without_records (void)
 {
   LullScene *scene = lull_scene_new ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
   g_autofree char *verdict = NULL;
 
   lull_scene_call (scene, "cudaLaunchKernel", LULL_ROLE_LAUNCH, 0, 5);
@@ -256,7 +257,7 @@ static void
 test_captured_launches_are_not_lost (void)
 {
   LullScene *scene = begin ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
 
   lull_scene_call (scene, "cudaStreamBeginCapture", LULL_ROLE_CAPTURE_BEGIN, 1010, 1015);
   lull_scene_call (scene, "cudaLaunchKernel", LULL_ROLE_LAUNCH, 1020, 1025);
@@ -270,7 +271,7 @@ static void
 test_kernel_before_its_launch (void)
 {
   LullScene *scene = lull_scene_new ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
 
   for (gint64 i = 0; i < 100; i++)
     lull_scene_launch (scene, 5000 + i * 200, 7, "skewed", i * 200, i * 200 + 199);
@@ -282,7 +283,7 @@ static void
 test_blocking_launches (void)
 {
   LullScene *scene = lull_scene_new ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
   g_autofree char *text = NULL;
 
   for (gint64 i = 0; i < 101; i++)
@@ -300,7 +301,7 @@ static LullCause
 ask (const LullAnalysis *analysis, LullTrackKind kind, gint64 time_us)
 {
   const LullTrack *track = analysis->capture->tracks;
-  g_autoptr(LullFinding) answer = NULL;
+  g_autoptr (LullFinding) answer = NULL;
 
   while (track->kind != kind)
     track++;
@@ -312,7 +313,7 @@ static void
 test_why_for_small_waits (void)
 {
   LullScene *scene = begin ();
-  g_autoptr(LullAnalysis) analysis = NULL;
+  g_autoptr (LullAnalysis) analysis = NULL;
 
   lull_scene_add (scene, LULL_TRACK_OS, LULL_EVENT_OS_CALL, "usleep", LULL_ROLE_SLEEP, 1010, 1300);
   lull_scene_call (scene, "cudaMalloc", LULL_ROLE_ALLOCATE, 1310, 1500);

@@ -37,21 +37,20 @@ lull_hold_get_neighbours (LullSweep *sweep, LullHold *hold)
 }
 
 gboolean
-lull_rule_barrier (LullProcessState *process, const LullThreadState *thread, guint64 since, LullStall *stall)
+lull_rule_barrier (LullProcessState *process, const LullBarriers *barriers, guint64 since, LullStall *stall)
 {
-  LullLooseCall *semaphore = &process->semaphore;
-  LullLooseCall *function = &process->host_function;
-  gboolean has_semaphore = semaphore->number > since && (thread == NULL || semaphore->thread == thread);
-  gboolean has_function = function->number > since && (thread == NULL || function->thread == thread);
-  LullLooseCall *barrier = has_semaphore ? semaphore : function;
+  gboolean has_semaphore = barriers->semaphore.number > since;
+  gboolean has_function = barriers->host_function.number > since;
+  LullLooseCall barrier = has_semaphore ? barriers->semaphore : barriers->host_function;
+  LullLooseCall *latest = has_semaphore ? &process->barriers.semaphore : &process->barriers.host_function;
 
   if (!has_semaphore && !has_function)
     return FALSE;
   lull_stall_blame (stall, has_semaphore ? LULL_CAUSE_EXTERNAL_SEMAPHORE : LULL_CAUSE_HOST_CALLBACK,
-                    has_semaphore && has_function ? LULL_CONFIDENCE_POSSIBLE : LULL_CONFIDENCE_INFERRED, barrier->name);
-  lull_stall_link (stall, LULL_PART_CULPRIT, barrier->ref);
-  if (lull_span_length (stall->span) >= LULL_NOTABLE_NS)
-    barrier->number = 0; /* it holds one stream, and this was it */
+                    has_semaphore && has_function ? LULL_CONFIDENCE_POSSIBLE : LULL_CONFIDENCE_INFERRED, barrier.name);
+  lull_stall_link (stall, LULL_PART_CULPRIT, barrier.ref);
+  if (lull_span_length (stall->span) >= LULL_NOTABLE_NS && latest->number == barrier.number)
+    latest->number = 0; /* it holds one stream, and this was it */
   return TRUE;
 }
 
@@ -61,23 +60,27 @@ rule_own_barrier (LullSweep *sweep, LullHold *hold, LullStall *stall)
 {
   const LullThreadState *thread = hold->call->thread;
 
-  return lull_rule_barrier (thread->process, thread, MAX (thread->launch_number, hold->stream->number), stall);
+  return lull_rule_barrier (thread->process, &thread->barriers, MAX (thread->launch_number, hold->stream->number),
+                            stall);
 }
 
 /* Failing all else, it went to this stream, if it came after the stream's previous work. */
 static gboolean
 rule_any_barrier (LullSweep *sweep, LullHold *hold, LullStall *stall)
 {
+  LullProcessState *process = hold->call->thread->process;
+
   return lull_span_length (hold->span) >= MIN_UNEXPLAINED_NS
-         && lull_rule_barrier (hold->call->thread->process, NULL, hold->stream->number, stall);
+         && lull_rule_barrier (process, &process->barriers, hold->stream->number, stall);
 }
 
-/* Whether the held work started just as @other, launched before it, ended. */
-static gboolean
-follows_directly (LullSweep *sweep, const LullHold *hold, const LullFound *other)
+gboolean
+lull_hold_follows (LullSweep *sweep, const LullHold *hold, const LullFound *other)
 {
-  return sweep->capture->tracks[other->ref.track].process == hold->stream->track->process && other->event.link < hold->work->event.link
-         && other->event.end_ns <= hold->span.end_ns + LULL_STREAM_LATENCY_NS && hold->span.end_ns - other->event.end_ns <= LULL_MATCH_NS;
+  return sweep->capture->tracks[other->ref.track].process == hold->stream->track->process
+         && other->event.link < hold->work->event.link
+         && other->event.end_ns <= hold->span.end_ns + LULL_STREAM_LATENCY_NS
+         && hold->span.end_ns - other->event.end_ns <= LULL_MATCH_NS;
 }
 
 /* Where the capture does not say which streams are blocking, a turn taken with the legacy stream shows it. */
@@ -94,7 +97,7 @@ rule_default_stream (LullSweep *sweep, LullHold *hold, LullStall *stall)
       gboolean is_pair = (own->stream_kind == LULL_STREAM_LEGACY && track->stream_kind == LULL_STREAM_UNKNOWN)
                          || (own->stream_kind == LULL_STREAM_UNKNOWN && track->stream_kind == LULL_STREAM_LEGACY);
 
-      if (is_pair && follows_directly (sweep, hold, other))
+      if (is_pair && lull_hold_follows (sweep, hold, other))
         {
           if (own->stream_kind == LULL_STREAM_LEGACY)
             lull_stall_link (stall, LULL_PART_CULPRIT, hold->call->ref);
@@ -145,7 +148,9 @@ lull_rule_profiler (LullSweep *sweep, const LullProcessState *process, LullStall
   LullFound overhead;
 
   for (guint i = 0; i < MIN (process->overhead_tracks->len, MAX_OVERHEAD_TRACKS); i++)
-    if (lull_find_dominant (sweep->capture, g_ptr_array_index (process->overhead_tracks, i), stall->span, LULL_ROLES (LULL_ROLE_PROFILER), &overhead) >= length_ns / 5 * 4
+    if (lull_find_dominant (sweep->capture, g_ptr_array_index (process->overhead_tracks, i), stall->span,
+                            LULL_ROLES (LULL_ROLE_PROFILER), &overhead)
+            >= length_ns / 5 * 4
         && ABS (overhead.event.end_ns - stall->span.end_ns) <= LULL_MATCH_NS + length_ns / 5)
       {
         lull_stall_link (stall, LULL_PART_CULPRIT, overhead.ref);
@@ -170,7 +175,7 @@ rule_unrecorded_event (LullSweep *sweep, LullHold *hold, LullStall *stall)
     {
       const LullFound *other = &g_array_index (neighbours, LullFound, i);
 
-      if (follows_directly (sweep, hold, other))
+      if (lull_hold_follows (sweep, hold, other))
         {
           lull_stall_link (stall, LULL_PART_BLOCKER, other->ref);
           return lull_stall_blame (stall, LULL_CAUSE_EVENT_WAIT, LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
@@ -210,7 +215,8 @@ lull_explain_hold (LullSweep *sweep, LullHold *hold, gboolean is_inside_call, Lu
       return TRUE;
   if (is_inside_call && hold->span.end_ns <= hold->call->event.end_ns + MIN_UNEXPLAINED_NS)
     return FALSE;
-  if (lull_rule_gpu_fault (sweep, stall) || rule_unmatched_event (sweep, hold, stall) || rule_unrecorded_event (sweep, hold, stall))
+  if (lull_rule_gpu_fault (sweep, stall) || rule_unmatched_event (sweep, hold, stall)
+      || lull_rule_crowded (sweep, hold, stall) || rule_unrecorded_event (sweep, hold, stall))
     return TRUE;
 
   lull_stall_link (stall, LULL_PART_LAUNCH, hold->call->ref);

@@ -12,14 +12,18 @@ gboolean lull_explain_hold (LullSweep *sweep, LullHold *hold, gboolean is_inside
 /* Returns: (transfer none): LullFound items, the last work of each other stream to start before the hold's end. */
 const GArray *lull_hold_get_neighbours (LullSweep *sweep, LullHold *hold);
 
+/* Whether the held work started just as @other, launched before it by the same process, ended. */
+gboolean lull_hold_follows (LullSweep *sweep, const LullHold *hold, const LullFound *other);
+
+gboolean lull_rule_crowded (LullSweep *sweep, LullHold *hold, LullStall *stall);
 gboolean lull_rule_other_process (LullSweep *sweep, LullHold *hold, LullStall *stall);
 gboolean lull_rule_unseen_process (LullSweep *sweep, LullHold *hold, LullStall *stall);
 gboolean lull_rule_copy_engine (LullSweep *sweep, LullHold *hold, LullStall *stall);
 gboolean lull_rule_saturated (LullSweep *sweep, LullHold *hold, LullStall *stall);
 gboolean lull_rule_false_dependency (LullSweep *sweep, LullHold *hold, LullStall *stall);
 
-/* Also for calls. Considers calls after number @since; with @thread, only those that it made. */
-gboolean lull_rule_barrier (LullProcessState *process, const LullThreadState *thread, guint64 since, LullStall *stall);
+/* Also for calls. Considers the barriers after call number @since. */
+gboolean lull_rule_barrier (LullProcessState *process, const LullBarriers *barriers, guint64 since, LullStall *stall);
 gboolean lull_rule_profiler (LullSweep *sweep, const LullProcessState *process, LullStall *stall);
 gboolean lull_rule_gpu_fault (LullSweep *sweep, LullStall *stall);
 

@@ -62,8 +62,11 @@ find_last_rank (LullSweep *sweep, const LullWork *work, const LullGpu *own, Lull
       {
         LullFound peer;
 
-        if (!lull_find_last_before (g_ptr_array_index (gpu->communicators, i), event->end_ns - LULL_EVENT_LATENCY_NS, &peer) || peer.event.name != event->name || peer.event.value != event->value
-            || ABS (peer.event.end_ns - event->end_ns) > MAX (MIN_COLLECTIVE_WAIT_NS, (event->end_ns - MIN (event->start_ns, peer.event.start_ns)) / 50))
+        if (!lull_find_last_before (g_ptr_array_index (gpu->communicators, i), event->end_ns - LULL_EVENT_LATENCY_NS,
+                                    &peer)
+            || peer.event.name != event->name || peer.event.value != event->value
+            || ABS (peer.event.end_ns - event->end_ns)
+                   > MAX (MIN_COLLECTIVE_WAIT_NS, (event->end_ns - MIN (event->start_ns, peer.event.start_ns)) / 50))
           continue;
         first_ns = MIN (first_ns, peer.event.start_ns);
         if (peer.event.start_ns > last->event.start_ns)
@@ -87,9 +90,12 @@ explain_collective (LullSweep *sweep, const LullWork *work, LullStreamState *str
     lull_sweep_record (sweep, stall, stream->pieces);
 
   /* With the wait fixed, all ranks arrive with the first. In every other scenario they end with the last. */
-  scenario = sweep->options.ledger != NULL ? lull_ledger_find_scenario (sweep->options.ledger, stall->cause, stall->culprit, stall->party) : 0;
+  scenario = sweep->options.ledger != NULL
+                 ? lull_ledger_find_scenario (sweep->options.ledger, stall->cause, stall->culprit, stall->party)
+                 : 0;
   if (late.ref.track != work->ref.track)
-    lull_moment_keep_pace (&stream->end, &lull_sweep_get_stream (sweep, late.ref.track)->end, lull_span_length (stall->span), scenario);
+    lull_moment_keep_pace (&stream->end, &lull_sweep_get_stream (sweep, late.ref.track)->end,
+                           lull_span_length (stall->span), scenario);
   lull_moment_credit (&stream->end, scenario, work->event.start_ns - first_ns);
 }
 

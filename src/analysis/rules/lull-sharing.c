@@ -122,7 +122,7 @@ lull_rule_copy_engine (LullSweep *sweep, LullHold *hold, LullStall *stall)
       const LullTrack *track = get_track (sweep, &g_array_index (neighbours, LullFound, i));
       LullFound other;
 
-      for (LullScan scan = lull_scan (track, 0, hold->span, lull_span_length (hold->span) / 64);
+      for (LullScan scan = lull_scan (track, 0, hold->span, lull_span_length (hold->span) / 4096);
            lull_scan_next (&scan, &other);)
         {
           gint64 overlap_ns = lull_span_length (lull_span_intersect (lull_event_span (&other.event), hold->span));
@@ -240,6 +240,14 @@ was_queued_behind (const LullTrack *track, const LullHold *hold, LullFound *ahea
          && ahead->event.start_ns - around[0].end_ns <= LULL_MATCH_NS;
 }
 
+static gboolean
+must_share_queues (const LullStreamState *stream)
+{
+  const char *setting = lull_source_get_fact (stream->track->source, LULL_FACT_CONNECTIONS);
+
+  return stream->context->n_streams > (setting != NULL ? g_ascii_strtoull (setting, NULL, 10) : DEFAULT_CONNECTIONS);
+}
+
 gboolean
 lull_rule_false_dependency (LullSweep *sweep, LullHold *hold, LullStall *stall)
 {
@@ -249,21 +257,46 @@ lull_rule_false_dependency (LullSweep *sweep, LullHold *hold, LullStall *stall)
   for (guint i = 0; i < neighbours->len; i++)
     {
       const LullTrack *track = get_track (sweep, &g_array_index (neighbours, LullFound, i));
-      const char *setting;
       LullFound ahead;
       LullFound blocker;
-      gboolean must_share;
 
       if (track->process != own->process || !was_queued_behind (track, hold, &ahead)
           || !lull_find_longest (track, hold->span, &blocker))
         continue;
-      setting = lull_source_get_fact (own->source, LULL_FACT_CONNECTIONS);
-      must_share = hold->stream->context->n_streams
-                   > (setting != NULL ? g_ascii_strtoull (setting, NULL, 10) : DEFAULT_CONNECTIONS);
       lull_stall_link (stall, LULL_PART_VIA, ahead.ref);
       lull_stall_link (stall, LULL_PART_BLOCKER, blocker.ref);
       return lull_stall_blame (stall, LULL_CAUSE_FALSE_DEPENDENCY,
-                               must_share ? LULL_CONFIDENCE_INFERRED : LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
+                               must_share_queues (hold->stream) ? LULL_CONFIDENCE_INFERRED : LULL_CONFIDENCE_POSSIBLE,
+                               LULL_NO_NAME);
+    }
+  return FALSE;
+}
+
+/* The work started as a kernel that ran all through the hold ended, without the marks of the rules above. What stood
+ * between them in a shared queue may have been an event, or this work's blocks may not have fitted beside that one's.
+ */
+gboolean
+lull_rule_crowded (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const GArray *neighbours = lull_hold_get_neighbours (sweep, hold);
+
+  for (guint i = 0; i < neighbours->len; i++)
+    {
+      const LullFound *other = &g_array_index (neighbours, LullFound, i);
+
+      if (other->event.start_ns > hold->span.start_ns + LULL_MATCH_NS
+          || lull_span_length (hold->span) < 4 * LULL_DELAY_NS)
+        continue;
+      if (hold->work->event.kind == LULL_EVENT_KERNEL && other->event.kind == LULL_EVENT_KERNEL
+          && ABS (other->event.end_ns - hold->span.end_ns) <= LULL_MATCH_NS
+          && get_fill (sweep, other) >= FULL_PERCENT / 2)
+        return blame_work (stall, LULL_CAUSE_GPU_SATURATED, LULL_CONFIDENCE_POSSIBLE, other);
+      if (hold->call->thread->process->uses_events && lull_hold_follows (sweep, hold, other)
+          && must_share_queues (hold->stream))
+        {
+          lull_stall_link (stall, LULL_PART_BLOCKER, other->ref);
+          return lull_stall_blame (stall, LULL_CAUSE_FALSE_DEPENDENCY, LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
+        }
     }
   return FALSE;
 }

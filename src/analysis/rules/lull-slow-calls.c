@@ -35,8 +35,6 @@ blame_call (const Subject *subject, LullStall *stall, LullCause cause, LullConfi
   return lull_stall_blame (stall, cause, confidence, subject->call->event.name);
 }
 
-
-
 static guint
 count_contexts_at_work (const LullProcessState *process, gint64 time_ns)
 {
@@ -50,15 +48,19 @@ count_contexts_at_work (const LullProcessState *process, gint64 time_ns)
 static gboolean
 is_first_context (const LullProcessState *process, const LullCall *call)
 {
-  return (!process->has_context || call->role == LULL_ROLE_COPY) && count_contexts_at_work (process, call->event.start_ns / 2 + call->event.end_ns / 2) == 0;
+  return (!process->has_context || call->role == LULL_ROLE_COPY)
+         && count_contexts_at_work (process, call->event.start_ns / 2 + call->event.end_ns / 2) == 0;
 }
 
 /* Whichever call first needs a context creates it. Calls that need device memory or an event come too late for that. */
 gboolean
 lull_is_context_creation (LullSweep *sweep, const LullCall *call)
 {
-  const guint64 any_time = LULL_ROLES (LULL_ROLE_NONE) | LULL_ROLES (LULL_ROLE_ALLOCATE) | LULL_ROLES (LULL_ROLE_FREE) | LULL_ROLES (LULL_ROLE_CONTEXT);
-  const guint64 only_first = LULL_ROLES (LULL_ROLE_PIN) | LULL_ROLES (LULL_ROLE_MODULE_LOAD) | LULL_ROLES (LULL_ROLE_LAUNCH) | LULL_ROLES (LULL_ROLE_COPY) | LULL_ROLES (LULL_ROLE_SYNC_DEVICE);
+  const guint64 any_time = LULL_ROLES (LULL_ROLE_NONE) | LULL_ROLES (LULL_ROLE_ALLOCATE) | LULL_ROLES (LULL_ROLE_FREE)
+                           | LULL_ROLES (LULL_ROLE_CONTEXT);
+  const guint64 only_first = LULL_ROLES (LULL_ROLE_PIN) | LULL_ROLES (LULL_ROLE_MODULE_LOAD)
+                             | LULL_ROLES (LULL_ROLE_LAUNCH) | LULL_ROLES (LULL_ROLE_COPY)
+                             | LULL_ROLES (LULL_ROLE_SYNC_DEVICE);
   const LullProcessState *process = call->thread->process;
   gint64 duration_ns = call->event.end_ns - call->event.start_ns;
 
@@ -71,7 +73,8 @@ lull_is_context_creation (LullSweep *sweep, const LullCall *call)
 
   /* Choosing a GPU is often not recorded, but one that has yet to get its first work may lack a context. */
   return (LULL_ROLES (call->role) & any_time) && duration_ns >= 4 * MIN_CONTEXT_NS
-         && MAX (MAX (process->n_contexts_created, 1), count_contexts_at_work (process, call->event.end_ns)) < process->contexts->len;
+         && MAX (MAX (process->n_contexts_created, 1), count_contexts_at_work (process, call->event.end_ns))
+                < process->contexts->len;
 }
 
 static gboolean
@@ -88,7 +91,9 @@ rule_context (const Subject *subject, LullStall *stall)
       process->n_contexts_created = is_first_context (process, call) ? 1 : MAX (process->n_contexts_created, 1) + 1;
     }
   lull_stall_link (stall, LULL_PART_CULPRIT, call->ref);
-  return lull_stall_blame (stall, LULL_CAUSE_CONTEXT_INIT, call->role == LULL_ROLE_COPY ? LULL_CONFIDENCE_POSSIBLE : LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+  return lull_stall_blame (stall, LULL_CAUSE_CONTEXT_INIT,
+                           call->role == LULL_ROLE_COPY ? LULL_CONFIDENCE_POSSIBLE : LULL_CONFIDENCE_INFERRED,
+                           LULL_NO_NAME);
 }
 
 /* A library that has its own copy of the runtime loads all its code at its first call, whichever that is. Releasing
@@ -97,11 +102,15 @@ static gboolean
 rule_library_start (const Subject *subject, LullStall *stall)
 {
   const LullCall *call = subject->call;
-  gboolean is_device_free = call->role == LULL_ROLE_FREE && subject->length_ns >= MIN_LIBRARY_START_NS && strstr (lull_capture_get_name (subject->sweep->capture, call->event.name).text, "Host") == NULL;
+  gboolean is_device_free =
+      call->role == LULL_ROLE_FREE && subject->length_ns >= MIN_LIBRARY_START_NS
+      && strstr (lull_capture_get_name (subject->sweep->capture, call->event.name).text, "Host") == NULL;
 
-  if (!is_device_free && !(call->role == LULL_ROLE_NONE && subject->work == NULL && subject->length_ns >= MIN_LIBRARY_START_NS))
+  if (!is_device_free
+      && !(call->role == LULL_ROLE_NONE && subject->work == NULL && subject->length_ns >= MIN_LIBRARY_START_NS))
     return FALSE;
-  return lull_find_fault_line (subject->sweep->capture, stall->span).track == LULL_NO_TRACK && blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_POSSIBLE);
+  return lull_find_fault_line (subject->sweep->capture, stall->span).track == LULL_NO_TRACK
+         && blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_POSSIBLE);
 }
 
 static gboolean
@@ -222,7 +231,7 @@ lull_is_locked_out (LullSweep *sweep, const LullCall *call)
 }
 
 static gboolean
-rule_queue (const Subject *subject, LullStall *stall)
+blame_queue (const Subject *subject, guint min_outstanding, LullConfidence confidence, LullStall *stall)
 {
   const LullWork *work = subject->work;
   const LullTrack *track = work != NULL ? &subject->sweep->capture->tracks[work->ref.track] : NULL;
@@ -237,8 +246,8 @@ rule_queue (const Subject *subject, LullStall *stall)
       track = stream->track;
       position = stream->end.event.position;
     }
-  if (track == NULL || position < MIN_FULL_QUEUE
-      || position < lull_lane_find (track->lanes, stall->span.start_ns) + MIN_FULL_QUEUE)
+  if (track == NULL || position < min_outstanding
+      || position < lull_lane_find (track->lanes, stall->span.start_ns) + min_outstanding)
     return FALSE;
   /* Room is made only by work that ends. */
   if (lull_lane_find (track->lanes, stall->span.end_ns) == lull_lane_find (track->lanes, stall->span.start_ns))
@@ -247,7 +256,20 @@ rule_queue (const Subject *subject, LullStall *stall)
   lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
   if (lull_find_longest (track, stall->span, &blocker))
     lull_stall_link (stall, LULL_PART_BLOCKER, blocker.ref);
-  return lull_stall_blame (stall, LULL_CAUSE_QUEUE_FULL, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+  return lull_stall_blame (stall, LULL_CAUSE_QUEUE_FULL, confidence, LULL_NO_NAME);
+}
+
+static gboolean
+rule_queue (const Subject *subject, LullStall *stall)
+{
+  return blame_queue (subject, MIN_FULL_QUEUE, LULL_CONFIDENCE_INFERRED, stall);
+}
+
+static gboolean
+rule_short_queue (const Subject *subject, LullStall *stall)
+{
+  return subject->length_ns >= LULL_NOTABLE_NS
+         && blame_queue (subject, MIN_FULL_QUEUE / 8, LULL_CONFIDENCE_POSSIBLE, stall);
 }
 
 /* Work that the sweep does not know of, such as that launched before the capture began, was running meanwhile. */
@@ -293,7 +315,7 @@ rule_trailing_barrier (const Subject *subject, LullStall *stall)
   if (!lull_role_synchronizes (subject->call->role))
     return FALSE;
   lull_stall_link (stall, LULL_PART_HELD, subject->call->ref);
-  if (lull_rule_barrier (thread->process, thread, thread->launch_number, stall))
+  if (lull_rule_barrier (thread->process, &thread->barriers, thread->launch_number, stall))
     return TRUE;
   stall->n_links = 0;
   return FALSE;
@@ -302,7 +324,8 @@ rule_trailing_barrier (const Subject *subject, LullStall *stall)
 gboolean
 lull_is_first_launch (LullSweep *sweep, const LullCall *call, const LullWork *work)
 {
-  return work != NULL && work->event.kind != LULL_EVENT_COPY && work->event.kind != LULL_EVENT_MEMSET && sweep->is_from_start && !sweep->names[work->event.name].has_run
+  return work != NULL && work->event.kind != LULL_EVENT_COPY && work->event.kind != LULL_EVENT_MEMSET
+         && sweep->is_from_start && !sweep->names[work->event.name].has_run
          && g_strcmp0 (lull_source_get_fact (call->thread->calls->source, LULL_FACT_MODULE_LOADING), "EAGER") != 0;
 }
 
@@ -310,10 +333,12 @@ lull_is_first_launch (LullSweep *sweep, const LullCall *call, const LullWork *wo
 static gboolean
 rule_first_launch (const Subject *subject, LullStall *stall)
 {
-  if (subject->length_ns < LONG_CALL_NS || subject->work == NULL || !lull_is_first_launch (subject->sweep, subject->call, subject->work))
+  if (subject->length_ns < LONG_CALL_NS || subject->work == NULL
+      || !lull_is_first_launch (subject->sweep, subject->call, subject->work))
     return FALSE;
   lull_stall_link (stall, LULL_PART_HELD, subject->work->ref);
-  return blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, subject->call->thread->process->saw_start ? LULL_CONFIDENCE_INFERRED : LULL_CONFIDENCE_POSSIBLE);
+  return blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD,
+                     subject->call->thread->process->saw_start ? LULL_CONFIDENCE_INFERRED : LULL_CONFIDENCE_POSSIBLE);
 }
 
 static gboolean
@@ -370,7 +395,8 @@ rule_unexplained (const Subject *subject, LullStall *stall)
 
 /* The first that applies wins. */
 static const CallRule rules[] = {
-  rule_context,          rule_overhead,     rule_lock,      rule_queue, rule_library_start, rule_role, rule_trailing_barrier, rule_profiler, rule_first_launch, rule_preempted, rule_unexplained,
+  rule_context,          rule_overhead, rule_lock,         rule_queue,     rule_library_start, rule_role,
+  rule_trailing_barrier, rule_profiler, rule_first_launch, rule_preempted, rule_short_queue,   rule_unexplained,
 };
 
 gboolean

@@ -257,9 +257,11 @@ is_blocking_launch (const LullCall *call, const LullEvent *last)
     return *launches_block && last->end_ns <= call->event.end_ns && call->event.end_ns - last->end_ns < LULL_NOTABLE_NS;
   if (last->end_ns > call->event.end_ns)
     return *launches_block = FALSE;
-  *launches_block |= last->end_ns - MAX (last->start_ns, call->event.start_ns) >= MAX (2 * LULL_DELAY_NS, get_duration (call) / 2)
-                     && call->event.end_ns - last->end_ns < LULL_MATCH_NS;
-  return *launches_block && call->event.end_ns - last->end_ns < LULL_NOTABLE_NS && last->start_ns - call->event.start_ns < LULL_NOTABLE_NS;
+  *launches_block |=
+      last->end_ns - MAX (last->start_ns, call->event.start_ns) >= MAX (2 * LULL_DELAY_NS, get_duration (call) / 2)
+      && call->event.end_ns - last->end_ns < LULL_MATCH_NS;
+  return *launches_block && call->event.end_ns - last->end_ns < LULL_NOTABLE_NS
+         && last->start_ns - call->event.start_ns < LULL_NOTABLE_NS;
 }
 
 static void
@@ -290,8 +292,6 @@ end_loss (LullSweep *self, LullThreadState *thread, gint64 end_ns)
   thread->lost.n_links = 0;
 }
 
-
-
 /* From a launch without a GPU record until the thread has waited for it, nothing can be said. Returns whether the call
  * lies in such a stretch. */
 static gboolean
@@ -321,7 +321,7 @@ static void
 take_stream_call (LullSweep *self, const LullCall *call)
 {
   LullProcessState *process = call->thread->process;
-  LullLooseCall loose = { self->number, call->ref, call->event.name, call->thread };
+  LullLooseCall loose = { self->number, call->ref, call->event.name };
 
   if (call->role == LULL_ROLE_CAPTURE_BEGIN)
     process->n_graph_captures++;
@@ -332,9 +332,9 @@ take_stream_call (LullSweep *self, const LullCall *call)
   else if (call->role == LULL_ROLE_STREAM_WAIT)
     lull_sweep_wait_for_event (self, call);
   else if (call->role == LULL_ROLE_SEMAPHORE_WAIT)
-    process->semaphore = loose;
+    process->barriers.semaphore = call->thread->barriers.semaphore = loose;
   else if (call->role == LULL_ROLE_HOST_FUNCTION)
-    process->host_function = loose;
+    process->barriers.host_function = call->thread->barriers.host_function = loose;
 }
 
 void

@@ -66,7 +66,8 @@ find_subject (LullSweep *self, const LullCall *call)
   move_cursor (cursor, cursor->position + 1, link);
 
   /* CUPTI reports a thread's own default stream as the legacy one. */
-  if (subject.stream != NULL && subject.stream->track->stream_kind == LULL_STREAM_LEGACY && g_str_has_suffix (lull_capture_get_name (self->capture, call->event.name).text, "_ptsz"))
+  if (subject.stream != NULL && subject.stream->track->stream_kind == LULL_STREAM_LEGACY
+      && g_str_has_suffix (lull_capture_get_name (self->capture, call->event.name).text, "_ptsz"))
     subject.stream = NULL;
   return subject;
 }
@@ -158,7 +159,7 @@ lull_sweep_wait_for_event (LullSweep *self, const LullCall *call)
   if (stream == NULL || mark == NULL)
     {
       *(stream != NULL ? &stream->loose_wait : &process->loose_wait) =
-          (LullLooseCall){ self->number, call->ref, call->event.name, call->thread };
+          (LullLooseCall){ self->number, call->ref, call->event.name };
       return;
     }
   if (mark->moment.event.track == stream->track->id)

@@ -12,8 +12,9 @@ typedef struct
   LullSweep *sweep;
   LullGpuState *gpu; /* NULL if the question is only what a thread did */
   LullSpan gap;
-  const LullHold *hold;    /* of the work that ends the gap; NULL after the last */
-  LullThreadState *thread; /* whose past is being read */
+  const LullHold *hold;     /* of the work that ends the gap; NULL after the last */
+  LullThreadState *thread;  /* whose past is being read */
+  const LullPiece *handoff; /* by which the launching thread waited for that one */
 } Blame;
 
 static void
@@ -52,6 +53,8 @@ begin_stall (const Blame *blame, LullStall *stall, LullSpan span)
     lull_stall_link (stall, LULL_PART_HELD, blame->hold->work->ref);
   if (blame->hold != NULL && blame->hold->call != NULL)
     lull_stall_link (stall, LULL_PART_LAUNCH, blame->hold->call->ref);
+  if (blame->handoff != NULL)
+    lull_stall_link (stall, LULL_PART_VIA, blame->handoff->call);
 }
 
 static void
@@ -192,7 +195,9 @@ blame_thread (Blame blame, LullThreadState *thread, LullSpan span, guint n_hando
         continue;
       blame_stretch (&blame, (LullSpan){ span.start_ns, part.start_ns });
       if (piece->awaited != NULL)
-        blame_thread (blame, piece->awaited, part, n_handoffs + 1);
+        blame_thread (
+            (Blame){ blame.sweep, blame.gpu, blame.gap, blame.hold, NULL, n_handoffs == 0 ? piece : blame.handoff },
+            piece->awaited, part, n_handoffs + 1);
       else if (piece->call.track != LULL_NO_TRACK)
         blame_call (&blame, piece, part);
       else

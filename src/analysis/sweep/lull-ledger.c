@@ -33,7 +33,8 @@ struct _LullLedger
 static guint64
 make_key (LullCause cause, LullNameId culprit, guint32 party, gboolean is_startup, gboolean is_possible)
 {
-  return (guint64) party << 40 | (guint64) culprit << 8 | (guint64) cause << 2 | (is_startup ? 2 : 0) | (is_possible ? 1 : 0);
+  return (guint64) party << 40 | (guint64) culprit << 8 | (guint64) cause << 2 | (is_startup ? 2 : 0)
+         | (is_possible ? 1 : 0);
 }
 
 static guint
@@ -257,10 +258,10 @@ lull_ledger_add (LullLedger *self, const LullStall *stall)
   if (length_ns == 0 || stall->n_links == 0)
     return 0;
 
-  account = get_account (
-      self, make_key (stall->cause, stall->culprit, stall->party, stall->is_startup, stall->confidence == LULL_CONFIDENCE_POSSIBLE));
+  account = get_account (self, make_key (stall->cause, stall->culprit, stall->party, stall->is_startup,
+                                         stall->confidence == LULL_CONFIDENCE_POSSIBLE));
   account->finding.total_ns += MIN (length_ns, LULL_TIME_MAX - account->finding.total_ns);
-  
+
   account->longest_ns = MAX (account->longest_ns, length_ns);
   if (stall->confidence == LULL_CONFIDENCE_RECORDED)
     account->recorded_ns += MIN (length_ns, LULL_TIME_MAX - account->recorded_ns);

@@ -17,7 +17,7 @@ typedef struct
   LullCause cause;
   LullConfidence confidence;
   LullNameId culprit; /* what groups it with others of its cause */
-  guint32 party; /* groups it further: the late rank */
+  guint32 party;      /* groups it further: the late rank */
   gboolean is_startup;
   guint n_links;
   LullLink chain[LULL_MAX_STALL_LINKS];
@@ -46,7 +46,7 @@ typedef struct
   LullFinding finding; /* without its occurrences */
   GArray *occurrences; /* LullOccurrence, among them the longest */
   gint64 shortest_kept_ns;
-  
+
   gint64 longest_ns; /* of a single wait */
   gint64 recorded_ns;
   guint scenario;

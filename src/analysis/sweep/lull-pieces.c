@@ -80,7 +80,8 @@ is_startup (LullSweep *self, const LullStall *stall)
   if (stall->cause == LULL_CAUSE_PROFILER_OVERHEAD || stall->cause == LULL_CAUSE_LAUNCH_BOUND)
     return stall->cause == LULL_CAUSE_PROFILER_OVERHEAD;
   family = lull_cause_get_family (stall->cause);
-  return process->saw_start && (family == LULL_FAMILY_SETUP || family == LULL_FAMILY_HOST || stall->cause == LULL_CAUSE_DRIVER_LOCK);
+  return process->saw_start
+         && (family == LULL_FAMILY_SETUP || family == LULL_FAMILY_HOST || stall->cause == LULL_CAUSE_DRIVER_LOCK);
 }
 
 guint

@@ -41,7 +41,8 @@ get_context (LullProcessState *process, const LullGpu *gpu)
 static gint64
 find_end_of_warm_up (const LullGpu *gpu)
 {
-  gint64 left_ns = gpu->busy != NULL ? MIN (MAX_WARM_UP_NS, lull_lane_summarize (gpu->busy->lanes, LULL_SPAN_ALL).total / 100) : 0;
+  gint64 left_ns =
+      gpu->busy != NULL ? MIN (MAX_WARM_UP_NS, lull_lane_summarize (gpu->busy->lanes, LULL_SPAN_ALL).total / 100) : 0;
   LullFound busy = { .event.start_ns = LULL_NEVER };
 
   for (LullScan scan = lull_scan (gpu->busy, 0, LULL_SPAN_ALL, 0); left_ns >= 0 && lull_scan_next (&scan, &busy);)
@@ -137,13 +138,13 @@ lull_sweep_init (LullSweep *self, const LullSweepOptions *options)
       .process = &capture->processes[i],
       .contexts = g_ptr_array_new_with_free_func (free_context),
       .stream_tracks = g_ptr_array_new (),
-.overhead_tracks = g_ptr_array_new (),
+      .overhead_tracks = g_ptr_array_new (),
       .sync_cursors = g_array_new (FALSE, FALSE, sizeof (LullSyncCursor)),
       .unmarked = g_ptr_array_new (),
       .has_context = !self->is_from_start,
       .first_call_ns = LULL_TIME_MAX,
       .first_kernel_ns = LULL_TIME_MAX,
-.warm_ns = LULL_TIME_MAX,
+      .warm_ns = LULL_TIME_MAX,
     };
   for (guint i = 0; i < capture->n_gpus; i++)
     self->gpus[i] = (LullGpuState){ .gpu = &capture->gpus[i], .streams = g_ptr_array_new () };

@@ -41,7 +41,7 @@ typedef struct
   LullEventRef call;
   LullNameId name;
 
-  LullThreadState *awaited; /* if set, the thread waited for this one, whose past explains the stretch */
+  LullThreadState *awaited; /* if set, the thread waited in @call for this one, whose past explains the stretch */
 } LullPiece;
 
 /* A call that affects a stream which the capture does not name. */
@@ -50,8 +50,14 @@ typedef struct
   guint64 number; /* 0 for none */
   LullEventRef ref;
   LullNameId name;
-  LullThreadState *thread;
 } LullLooseCall;
+
+/* The latest calls that hold a stream until something outside it happens. */
+typedef struct
+{
+  LullLooseCall semaphore;
+  LullLooseCall host_function;
+} LullBarriers;
 
 /* An event that a stream's next work must wait for. */
 typedef struct
@@ -117,9 +123,9 @@ struct _LullThreadState
   GArray *pieces;
   gint64 blamed_until_ns;
   guint64 launch_number;
+  LullBarriers barriers;
   gint32 fed_gpu;
   gboolean ends_run; /* it launches or waits, so the run is not over before it is */
-  
 
   LullPiece drain; /* its latest call that waited for the GPU to run dry */
   LullStall lost;  /* launches without GPU records; open if it has links */
@@ -151,8 +157,7 @@ struct _LullProcessState
   LullMark *marks;       /* what such records may have captured */
   guint n_marks;
   LullLooseCall loose_wait;
-  LullLooseCall semaphore;
-  LullLooseCall host_function;
+  LullBarriers barriers;
 
   LullCall long_calls[LULL_N_LONG_CALLS];
   guint n_long_calls;

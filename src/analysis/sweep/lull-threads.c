@@ -30,16 +30,21 @@ falls_silent (const LullThreadState *thread, gint64 until_ns)
          || next.start_ns > until_ns;
 }
 
-/* Whether the thread slept until @time_ns or later for something other than a clock or a file. */
-static gboolean
-was_blocked_until (LullSweep *self, const LullThreadState *thread, LullSpan gap, gint64 time_ns)
+/* When the thread woke, if it spent most of the gap waiting for something other than a clock or a file. */
+static gint64
+find_waking (LullSweep *self, const LullThreadState *thread, LullSpan gap, LullFound *wait)
 {
-  LullFound wait;
 
-  if (lull_find_dominant (self->capture, thread->os, gap, LULL_ANY_ROLE, &wait) < lull_span_length (gap) / 2)
-    return lull_find_longest (thread->off_cpu, gap, &wait) && wait.event.value != LULL_OFF_CPU_PREEMPTED && wait.event.end_ns >= time_ns
-           && wait.event.end_ns - wait.event.start_ns >= lull_span_length (gap) / 2;
-  return wait.event.end_ns >= time_ns && (lull_sweep_get_role (self, wait.event.name) == LULL_ROLE_WAIT || lull_sweep_get_role (self, wait.event.name) == LULL_ROLE_LOCK);
+  if (lull_find_dominant (self->capture, thread->os, gap, LULL_ANY_ROLE, wait) >= lull_span_length (gap) / 2)
+    {
+      LullRole role = lull_sweep_get_role (self, wait->event.name);
+
+      return role == LULL_ROLE_WAIT || role == LULL_ROLE_LOCK ? wait->event.end_ns : LULL_NEVER;
+    }
+  if (lull_find_longest (thread->off_cpu, gap, wait) && wait->event.value != LULL_OFF_CPU_PREEMPTED
+      && wait->event.end_ns - wait->event.start_ns >= lull_span_length (gap) / 2)
+    return wait->event.end_ns;
+  return LULL_NEVER;
 }
 
 /* No format records that one thread woke another. If the other made calls meanwhile and then fell silent, it handed
@@ -48,20 +53,24 @@ static void
 follow_waker (LullSweep *self, LullThreadState *thread, LullThreadState *other, LullSpan gap)
 {
   gboolean is_first = gap.start_ns == LULL_NEVER;
-  gboolean has_os = thread->os != NULL || thread->off_cpu != NULL;
+  gboolean has_os = !is_first && (thread->os != NULL || thread->off_cpu != NULL);
   gint64 handoff_ns = other->clock.time_ns <= gap.end_ns ? other->clock.time_ns : other->latest_start_ns;
   LullDependency dependencies[] = { { &other->clock, handoff_ns }, { &thread->clock, gap.start_ns } };
+  gint64 waking_ns = gap.end_ns;
+  LullFound wait = { .ref = LULL_NO_EVENT };
   gboolean has_handed_over;
 
-  if (handoff_ns <= gap.start_ns || (!is_first && has_os && !was_blocked_until (self, thread, gap, MIN (handoff_ns, gap.end_ns - MAX_WAKING_NS))))
+  if (handoff_ns <= gap.start_ns || (has_os && (waking_ns = find_waking (self, thread, gap, &wait)) == LULL_NEVER))
     return;
-  has_handed_over = other->clock.time_ns <= gap.end_ns && falls_silent (other, gap.end_ns + MAX (MIN_HANDOFF_NS, has_os ? 0 : gap.end_ns - handoff_ns));
-  if (!is_first && !has_handed_over && (!has_os || gap.end_ns - handoff_ns > MAX_WAKING_NS))
+  has_handed_over = other->clock.time_ns <= MIN (gap.end_ns, waking_ns + MAX_WAKING_NS)
+                    && falls_silent (other, gap.end_ns + MAX (MIN_HANDOFF_NS, has_os ? 0 : gap.end_ns - handoff_ns));
+  if (!is_first && !has_handed_over && (!has_os || waking_ns - handoff_ns > MAX_WAKING_NS))
     return;
 
   lull_moment_follow (&thread->clock, thread->calls->id, gap.end_ns, dependencies, G_N_ELEMENTS (dependencies));
   if (is_first || has_handed_over)
-    lull_pieces_append (thread->pieces, &(LullPiece){ { gap.start_ns, handoff_ns }, .call = LULL_NO_EVENT, .awaited = other });
+    lull_pieces_append (thread->pieces,
+                        &(LullPiece){ { gap.start_ns, handoff_ns }, .call = wait.ref, .awaited = other });
 }
 
 void

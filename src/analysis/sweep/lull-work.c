@@ -235,7 +235,8 @@ place (LullSweep *self, const LullCall *call, const LullWork *work, const LullMo
       delay_ns = lull_moment_follow (&stream->end, work->ref.track, start_ns, placement.dependencies,
                                      placement.n_dependencies);
       lull_moment_credit (&stream->end, scenario, delay_ns);
-      if (work->event.end_ns - start_ns >= LULL_DELAY_NS || lull_sweep_get_role (self, work->event.name) != LULL_ROLE_NONE)
+      if (work->event.end_ns - start_ns >= LULL_DELAY_NS
+          || lull_sweep_get_role (self, work->event.name) != LULL_ROLE_NONE)
         lull_explain_running (self, work, stream);
       if (work->event.end_ns >= stream->end.time_ns)
         {

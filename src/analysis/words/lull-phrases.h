@@ -37,6 +37,7 @@ typedef struct
   LullSentence explanation[4];
   LullSentence evidence[3];
   const char *advice;
+  const char *torch_advice; /* nullable */
   LullWants wants;
 } LullPhrases;
 

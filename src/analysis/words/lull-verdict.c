@@ -18,7 +18,8 @@ sum_cause (const LullAnalysis *self, LullCause cause)
 static gboolean
 is_fixable (const LullFinding *finding)
 {
-  return !finding->is_startup && finding->cause != LULL_CAUSE_PROFILER_OVERHEAD && finding->cause != LULL_CAUSE_MISSING_RECORDS;
+  return !finding->is_startup && finding->cause != LULL_CAUSE_PROFILER_OVERHEAD
+         && finding->cause != LULL_CAUSE_MISSING_RECORDS;
 }
 
 static const LullFinding *
@@ -36,7 +37,7 @@ static const LullFinding *
 find_best (const LullAnalysis *self)
 {
   for (const LullFinding *finding = self->findings; finding < self->findings + self->n_findings; finding++)
-    if (is_fixable (finding))
+    if (is_fixable (finding) && (finding->gain_ns != LULL_NO_GAIN || finding->cause != LULL_CAUSE_COLLECTIVE_WAIT))
       return finding;
   return NULL;
 }
@@ -67,6 +68,7 @@ lull_analysis_dup_verdict (const LullAnalysis *self)
                             lull_format_duration (best->occurrences[0].lost_ns).text);
   if (longest != NULL && longest->total_ns >= run_ns / 10)
     return g_strdup_printf (
-        _ ("“%s” makes work or a thread wait for %s, but no single fix would shorten the run by 1%%."), lull_cause_get_label (longest->cause), lull_format_duration (longest->total_ns).text);
+        _ ("“%s” makes work or a thread wait for %s, but no single fix would shorten the run by 1%%."),
+        lull_cause_get_label (longest->cause), lull_format_duration (longest->total_ns).text);
   return g_strdup (_ ("Nothing worth fixing: no stall costs as much as 1% of the run."));
 }

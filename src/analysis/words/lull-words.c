@@ -217,8 +217,11 @@ tell_blocking_launch (const Teller *teller, GString *text)
 {
   LullFound call;
 
-  if (teller->finding->cause == LULL_CAUSE_EXPLICIT_SYNC && find_part (teller, LULL_PART_CULPRIT, &call) && lull_capture_get_name (teller->capture, call.event.name).role == LULL_ROLE_LAUNCH)
-    add_sentence (text, _ ("Each launch returned only when its kernel had ended, as happens with CUDA_LAUNCH_BLOCKING=1."));
+  if (teller->finding->cause == LULL_CAUSE_EXPLICIT_SYNC && find_part (teller, LULL_PART_CULPRIT, &call)
+      && lull_capture_get_name (teller->capture, call.event.name).role == LULL_ROLE_LAUNCH)
+    add_sentence (
+        text,
+        _ ("Each launch returned only when its kernel had ended, as happens with CUDA_LAUNCH_BLOCKING=1; unset it."));
 }
 
 static void
@@ -270,7 +273,8 @@ is_plumbing (const LullFrame *frame)
   for (guint i = 0; i < G_N_ELEMENTS (modules); i++)
     if (g_str_has_prefix (frame->module, modules[i]))
       return TRUE;
-  return g_str_has_prefix (frame->symbol, "cuda") && frame->symbol_privacy == LULL_PRIVACY_VENDOR;
+  return g_str_has_prefix (frame->symbol, "cuda")
+         && g_ascii_isupper (frame->symbol[strlen ("cuda")]); /* a runtime linked statically */
 }
 
 /* Returns whether the culprit has a stack. */
@@ -301,7 +305,7 @@ tell_stack (const Teller *teller, GString *text)
     }
 
   if (first != NULL && first->module[0] != '\0' && first->module[0] != '[')
-    add_formatted (text, _ ("The call came from %s."),
+    add_formatted (text, _ ("The call came from the binary “%s”."),
                    lull_namer_apply (teller->namer, (LullName){ first->module, first->module_privacy }));
   if (callers->len > 0)
     add_formatted (text, _ ("Its callers: %s."), callers->str);
@@ -309,9 +313,8 @@ tell_stack (const Teller *teller, GString *text)
 }
 
 static void
-tell_totals (const Teller *teller, GString *text)
+tell_repeats (const Teller *teller, GString *text)
 {
-  const LullFinding *finding = teller->finding;
   gulong repeats = teller->occurrence->chain[0].repeats;
 
   if (repeats > 1)
@@ -319,13 +322,9 @@ tell_totals (const Teller *teller, GString *text)
                    ngettext ("That is the sum of %lu short wait within %s.",
                              "That is the sum of %lu short waits within %s.", repeats),
                    repeats, lull_format_duration (lull_span_length (teller->occurrence->span)).text);
-  if (finding->count > 1)
-    add_formatted (
-        text,
-        ngettext ("This happens %lu time, for %s in all.", "This happens %lu times, for %s in all.", finding->count),
-        (gulong) finding->count, lull_format_duration (finding->total_ns).text);
 }
 
+/* Every output shows the gain beside the words; this says why one is smaller than the wait suggests. */
 static void
 tell_gain (const LullFinding *finding, GString *text)
 {
@@ -338,9 +337,15 @@ tell_gain (const LullFinding *finding, GString *text)
                    lull_format_duration (finding->step_gain_ns).text);
   else if (finding->gain_ns < finding->total_ns / 100)
     add_sentence (text, _ ("On its own that would hardly shorten the run, because other work fills the time."));
-  else
-    add_formatted (text, _ ("Without this wait the run would end up to %s sooner."),
-                   lull_format_duration (finding->gain_ns).text);
+}
+
+static gboolean
+may_be_torch (const LullCapture *capture, const LullTrack *track)
+{
+  const char *process = track->process != NULL ? lull_capture_get_name (capture, track->process->name).text : "";
+
+  return g_strcmp0 (lull_source_get_fact (track->source, LULL_FACT_TOOL), LULL_TOOL_TORCH) == 0
+         || g_str_has_prefix (process, "python") || g_str_has_prefix (process, "pt_");
 }
 
 LullWords *
@@ -365,7 +370,9 @@ lull_finding_describe (const LullFinding *self, guint occurrence, const LullCapt
       tell_range (&teller, explanation);
       if (tell_stack (&teller, explanation))
         wants &= ~(LullWants) LULL_WANT_STACKS;
-      tell_totals (&teller, explanation);
+      tell_repeats (&teller, explanation);
+      if (phrases->torch_advice != NULL && may_be_torch (capture, &capture->tracks[teller.occurrence->track]))
+        add_sentence (advice, _ (phrases->torch_advice));
       tell_gain (self, advice);
     }
   if (self->confidence == LULL_CONFIDENCE_POSSIBLE && self->cause != LULL_CAUSE_UNEXPLAINED)
