@@ -77,6 +77,7 @@ print_json (const Pair *pair)
 
   lull_json_take_text (json, "verdict", lull_comparison_dup_verdict (comparison));
   lull_json_add_real (json, "growth_percent", 100 * comparison->growth);
+  lull_json_add_real (json, "step_ratio", comparison->scale);
   lull_json_add_integer (json, "real_gain_ns", comparison->real_gain_ns);
   lull_json_add_optional (json, "predicted_gain_ns", comparison->predicted_gain_ns != LULL_NO_GAIN,
                           comparison->predicted_gain_ns);
@@ -110,12 +111,19 @@ add_change_columns (LullTable *table)
 }
 
 static void
-add_change (LullTable *table, gint64 before_ns, gint64 after_ns)
+add_change (LullTable *table, gint64 before_ns, gint64 after_ns, gint64 change_ns)
 {
   lull_table_add (table, before_ns > 0 ? lull_format_duration (before_ns).text : "–");
   lull_table_add (table, after_ns > 0 ? lull_format_duration (after_ns).text : "–");
-  lull_table_take (
-      table, g_strconcat (after_ns > before_ns ? "+" : "", lull_format_duration (after_ns - before_ns).text, NULL));
+  lull_table_take (table, g_strconcat (change_ns > 0 ? "+" : "", lull_format_duration (change_ns).text, NULL));
+}
+
+static void
+add_totals (LullTable *table, const LullComparison *comparison, gint64 before_ns, gint64 after_ns)
+{
+  double saving_ns = lull_comparison_get_saving (comparison, before_ns, after_ns);
+
+  add_change (table, before_ns, after_ns, (gint64) CLAMP (-saving_ns, -LULL_TIME_MAX, LULL_TIME_MAX));
 }
 
 static void
@@ -135,14 +143,19 @@ add_times (LullPage *page, const LullComparison *comparison)
   lull_table_add_column (table, LULL_COLUMN_TEXT, "");
   add_change_columns (table);
   lull_table_add (table, _ ("Run, without start-up"));
-  add_change (table, comparison->run_ns[LULL_BEFORE], comparison->run_ns[LULL_AFTER]);
+  add_totals (table, comparison, comparison->run_ns[LULL_BEFORE], comparison->run_ns[LULL_AFTER]);
   if (comparison->step_ns[LULL_BEFORE] > 0)
     {
       lull_table_add (table, _ ("Median step"));
-      add_change (table, comparison->step_ns[LULL_BEFORE], comparison->step_ns[LULL_AFTER]);
+      add_change (table, comparison->step_ns[LULL_BEFORE], comparison->step_ns[LULL_AFTER],
+                  comparison->step_ns[LULL_AFTER] - comparison->step_ns[LULL_BEFORE]);
     }
   lull_page_add_heading (page, LULL_HEADING_SECTION, _ ("Time"));
   lull_page_add_table (page, table);
+  if (comparison->scale != 1)
+    lull_page_add_text (
+        page, LULL_TONE_ASIDE,
+        _ ("The captures hold different numbers of steps, so changes are given for as many steps as before."));
 }
 
 static const char *
@@ -165,9 +178,14 @@ add_causes (LullPage *page, const LullComparison *comparison)
   for (guint i = 0; i < comparison->n_causes; i++)
     {
       const LullCauseChange *change = &comparison->causes[i];
+      gint64 before_ns = change->total_ns[LULL_BEFORE];
+      gint64 after_ns = change->total_ns[LULL_AFTER];
 
       lull_table_add (table, lull_cause_get_id (change->cause));
-      add_change (table, change->total_ns[LULL_BEFORE], change->total_ns[LULL_AFTER]);
+      if (change->is_startup)
+        add_change (table, before_ns, after_ns, after_ns - before_ns);
+      else
+        add_totals (table, comparison, before_ns, after_ns);
       add_counts (table, change->count[LULL_BEFORE], change->count[LULL_AFTER]);
       lull_table_add (table, get_remark (change));
     }
@@ -189,7 +207,7 @@ add_names (LullPage *page, const Pair *pair)
     {
       const LullNameChange *change = &pair->comparison->names[i];
 
-      add_change (table, change->rows[LULL_BEFORE].total_ns, change->rows[LULL_AFTER].total_ns);
+      add_totals (table, pair->comparison, change->rows[LULL_BEFORE].total_ns, change->rows[LULL_AFTER].total_ns);
       add_counts (table, change->rows[LULL_BEFORE].count, change->rows[LULL_AFTER].count);
       lull_table_add (table, get_changed_name (pair, change));
     }

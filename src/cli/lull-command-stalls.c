@@ -15,7 +15,7 @@ static void
 print_all (const LullSubject *subject)
 {
   const LullOptions *options = subject->options;
-  g_autoptr (LullPage) page = lull_console_new_page (options->all);
+  g_autoptr (LullPage) page = options->markdown ? lull_page_new_markdown () : lull_console_new_page (options->all);
   LullStory story = lull_subject_get_story (subject, page);
   guint n_told = lull_options_count_rows (options, USUAL_TOLD);
   guint n_rows = options->all ? LULL_ALL_ROWS : USUAL_ROWS;
@@ -89,7 +89,7 @@ lull_run_stalls (const LullOptions *options, GCancellable *cancellable, GError *
     return FALSE;
 
   lull_subject_warn (subject);
-  if (options->finding > 0 || options->markdown)
+  if (options->finding > 0 || (options->markdown && subject->analysis->n_findings > 0))
     return print_one (subject, error) && check_gate (subject, error);
 
   if (options->json)

@@ -7,24 +7,43 @@
 
 #define FLUSH_BYTES 65536
 
-/* json-glib would build a tree of every occurrence first, which takes longer than the rest of the command. */
+/* Streamed, since json-glib would first build a tree of every occurrence. */
 struct _LullJson
 {
   yajl_gen generator;
+  GString *pending;
   guint n_rows; /* that are open */
 };
 
 static void
-flush (LullJson *self, gsize least)
+append (void *pending, const char *text, size_t length)
 {
-  const unsigned char *data = NULL;
-  size_t size = 0;
+  g_string_append_len (pending, text, (gssize) length);
+}
 
-  yajl_gen_get_buf (self->generator, &data, &size);
-  if (size < least)
-    return;
-  lull_console_write ((const char *) data, size);
-  yajl_gen_clear (self->generator);
+static void
+flush (LullJson *self)
+{
+  lull_console_write (self->pending->str, self->pending->len);
+  g_string_truncate (self->pending, 0);
+}
+
+/* yajl would spread an empty array or object over three lines. */
+static void
+close_container (LullJson *self, yajl_gen_status (*close) (yajl_gen))
+{
+  GString *pending = self->pending;
+  gboolean is_empty = pending->len >= 2 && pending->str[pending->len - 1] == '\n';
+
+  if (is_empty)
+    {
+      g_string_truncate (pending, pending->len - 1);
+      yajl_gen_config (self->generator, yajl_gen_beautify, 0);
+    }
+  close (self->generator);
+  yajl_gen_config (self->generator, yajl_gen_beautify, self->n_rows == 0);
+  if (pending->len >= FLUSH_BYTES)
+    flush (self);
 }
 
 static void
@@ -46,6 +65,8 @@ lull_json_new (void)
   LullJson *self = g_new0 (LullJson, 1);
 
   self->generator = yajl_gen_alloc (NULL);
+  self->pending = g_string_new (NULL);
+  yajl_gen_config (self->generator, yajl_gen_print_callback, append, self->pending);
   yajl_gen_config (self->generator, yajl_gen_beautify, 1);
   yajl_gen_config (self->generator, yajl_gen_indent_string, "  ");
   lull_json_begin_object (self, NULL);
@@ -56,7 +77,8 @@ void
 lull_json_free (LullJson *self)
 {
   lull_json_end_object (self);
-  flush (self, 1);
+  flush (self);
+  g_string_free (self->pending, TRUE);
   yajl_gen_free (self->generator);
   g_free (self);
 }
@@ -71,8 +93,7 @@ lull_json_begin_object (LullJson *self, const char *key)
 void
 lull_json_end_object (LullJson *self)
 {
-  yajl_gen_map_close (self->generator);
-  flush (self, FLUSH_BYTES);
+  close_container (self, yajl_gen_map_close);
 }
 
 void
@@ -85,14 +106,15 @@ lull_json_begin_array (LullJson *self, const char *key)
 void
 lull_json_end_array (LullJson *self)
 {
-  yajl_gen_array_close (self->generator);
+  close_container (self, yajl_gen_array_close);
 }
 
 void
 lull_json_begin_row (LullJson *self, const char *key)
 {
   lull_json_begin_object (self, key);
-  self->n_rows++;
+  if (self->n_rows++ == 0)
+    g_string_truncate (self->pending, self->pending->len - 1);
   yajl_gen_config (self->generator, yajl_gen_beautify, 0);
 }
 

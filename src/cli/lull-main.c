@@ -14,7 +14,7 @@ typedef struct
   const char *name;
   LullCommandFunc *run;
   LullTakes takes;
-  gboolean needs_operands;
+  gboolean reads_captures;
   const char *operands;
   const char *summary;
   const char *description; /* nullable */
@@ -105,9 +105,9 @@ run_command (char **argv, int place, GError **error)
   g_set_prgname (program);
   if (!lull_options_parse (&options, command->takes, context, &arguments, error))
     return FALSE;
-  if (command->needs_operands && options.operands[0] == NULL)
+  if (command->reads_captures && options.operands[0] == NULL)
     return lull_fail_usage (error, _ ("Name a capture, as in “lull %s %s”."), command->name, command->example);
-  return command->run (&options, lull_interrupt_watch (), error);
+  return command->run (&options, command->reads_captures ? lull_interrupt_watch () : NULL, error);
 }
 
 static GOptionContext *

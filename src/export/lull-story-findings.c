@@ -42,6 +42,9 @@ append_gain (GString *line, const LullAnalysis *analysis, const LullFinding *fin
 
   if (finding->step_gain_ns > 0)
     g_string_append_printf (line, _ ("Delays steps by %s"), lull_format_duration (finding->step_gain_ns).text);
+  else if (share > 0 && finding->cause == LULL_CAUSE_PROFILER_OVERHEAD)
+    g_string_append_printf (line, _ ("Adds %s (%s of the run)"), lull_format_duration (finding->gain_ns).text,
+                            lull_format_share (share).text);
   else if (share > 0)
     g_string_append_printf (line, _ ("A fix gains %s (%s of the run)"), lull_format_duration (finding->gain_ns).text,
                             lull_format_share (share).text);
@@ -154,9 +157,10 @@ list_findings (const LullStory *self, guint first, guint end)
     {
       const LullFinding *finding = &self->analysis->findings[i];
       g_autoptr (LullWords) words = lull_finding_describe (finding, 0, self->capture, self->namer);
+      const char *no_gain = finding->gain_ns == LULL_NO_GAIN ? "?" : "0";
 
       lull_table_add_count (table, i + 1);
-      lull_table_add (table, finding->gain_ns > 0 ? lull_format_duration (finding->gain_ns).text : "–");
+      lull_table_add (table, finding->gain_ns > 0 ? lull_format_duration (finding->gain_ns).text : no_gain);
       lull_table_add_duration (table, finding->total_ns);
       lull_table_add_count (table, finding->count);
       lull_table_add (table, words->title);

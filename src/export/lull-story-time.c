@@ -213,21 +213,25 @@ lull_story_add_path (const LullStory *self, guint n_rows)
   gint64 whole_ns = summary->host_ns + summary->gpu_ns + summary->wait_ns;
   g_autoptr (GArray) tracks = lull_digest_path_tracks (self->analysis);
   g_autoptr (LullTable) table = new_share_table (_ ("Track"));
+  gint64 rest_ns = 0;
 
   if (whole_ns <= 0)
     return;
 
-  while (tracks->len > 1
-         && lull_share (g_array_index (tracks, LullPortion, tracks->len - 1).length_ns, whole_ns) < SMALLEST_SHARE)
-    g_array_set_size (tracks, tracks->len - 1);
-  for (guint i = 0; i < MIN (n_rows, tracks->len); i++)
+  for (guint i = 0; i < tracks->len; i++)
     {
       LullPortion portion = g_array_index (tracks, LullPortion, i);
       const LullTrack *track = &self->capture->tracks[portion.index];
-      g_autofree char *label = lull_track_dup_path (self->capture, track, self->namer);
+      gboolean is_listed = i < n_rows && lull_share (portion.length_ns, whole_ns) >= SMALLEST_SHARE;
+      g_autofree char *label = is_listed ? lull_track_dup_path (self->capture, track, self->namer) : NULL;
 
-      add_share (table, label, portion.length_ns, whole_ns, track->thread != NULL ? palette->call : palette->compute);
+      if (is_listed)
+        add_share (table, label, portion.length_ns, whole_ns, track->thread != NULL ? palette->call : palette->compute);
+      else
+        rest_ns += portion.length_ns;
     }
+  if (lull_share (rest_ns, whole_ns) >= SMALLEST_SHARE)
+    add_share (table, _ ("Other tracks"), rest_ns, whole_ns, palette->waiting);
   lull_page_add_heading (self->page, LULL_HEADING_SECTION, _ ("Critical path"));
   lull_page_printf (self->page, LULL_TONE_PLAIN,
                     _ ("What sets the length of the run is %s host time, %s GPU work and %s waiting on streams:"),
@@ -235,5 +239,4 @@ lull_story_add_path (const LullStory *self, guint n_rows)
                     lull_format_share (lull_share (summary->gpu_ns, whole_ns)).text,
                     lull_format_share (lull_share (summary->wait_ns, whole_ns)).text);
   lull_page_add_table (self->page, table);
-  lull_story_add_rest (self->page, n_rows, tracks->len);
 }

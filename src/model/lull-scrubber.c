@@ -41,11 +41,10 @@ static const Rule rules[] = {
   { "_", "^[\\w.-]+(?=_\\d+\\.\\d+\\.pt\\.trace\\.json)", LULL_WITHHELD },
 };
 
-/* These tell nobody apart. */
-static const char *const anonymous[] = {
-  "admin",    "administrator", "default", "localhost", "nobody", "nvidia", "root",
-  "somebody", "ubuntu",        "unknown", "user",      "worker", NULL,
-};
+/* These tell nobody apart, and turn up in ordinary names. */
+static const char anonymous[] =
+    " admin administrator agent build builder cuda debian default docker guest jetson localhost"
+    " master nobody nvidia python root runner server test train trainer ubuntu unknown user worker ";
 
 struct _LullScrubber
 {
@@ -60,9 +59,10 @@ static void
 add_word (LullScrubber *self, const char *text, gsize length)
 {
   g_autofree char *word = g_ascii_strdown (text, (gssize) length);
+  g_autofree char *padded = g_strconcat (" ", word, " ", NULL);
 
   if (length == 0 || length > MAX_SECRET_LENGTH || strspn (word, "0123456789") == length
-      || g_strv_contains (anonymous, word))
+      || strstr (anonymous, padded) != NULL)
     return;
   self->longest_word = MAX (self->longest_word, length);
   g_hash_table_add (self->words, g_steal_pointer (&word));
@@ -101,6 +101,16 @@ learn_fact (LullScrubber *self, const LullFact *fact)
   add_accounts_of_paths (self, fact->value);
 }
 
+/* A file that was made here may be named after this machine or its user without saying so inside. */
+static void
+learn_title (LullScrubber *self, const char *title, const char *identity)
+{
+  g_autofree char *short_form = g_strndup (identity, strcspn (identity, "."));
+
+  if (strcasestr (title, short_form) != NULL)
+    add_identity (self, identity);
+}
+
 LullScrubber *
 lull_scrubber_new (const LullSource *sources, guint n_sources)
 {
@@ -112,11 +122,13 @@ lull_scrubber_new (const LullSource *sources, guint n_sources)
   self->words = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->commands = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-  add_identity (self, g_get_host_name ());
-  add_identity (self, g_get_user_name ());
   for (guint i = 0; i < n_sources; i++)
-    for (guint j = 0; j < sources[i].n_facts; j++)
-      learn_fact (self, &sources[i].facts[j]);
+    {
+      learn_title (self, sources[i].title, g_get_host_name ());
+      learn_title (self, sources[i].title, g_get_user_name ());
+      for (guint j = 0; j < sources[i].n_facts; j++)
+        learn_fact (self, &sources[i].facts[j]);
+    }
   return self;
 }
 

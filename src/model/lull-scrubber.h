@@ -7,7 +7,7 @@
 
 typedef struct _LullScrubber LullScrubber;
 
-/* Knows the hosts, accounts and arguments in the sources' facts, and those of this machine. */
+/* Knows the hosts, accounts and arguments in the sources' facts and titles. */
 LullScrubber *lull_scrubber_new (const LullSource *sources, guint n_sources);
 void lull_scrubber_free (LullScrubber *self);
 

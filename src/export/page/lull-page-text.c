@@ -43,6 +43,17 @@ fit (const char *text, guint room)
   return text;
 }
 
+/* As the space in "218 ms" does. */
+static gboolean
+joins_unit (const char *space)
+{
+  const char *unit = space + 1;
+
+  if (g_str_has_prefix (unit, "µ") || *unit == 'm' || *unit == 'n')
+    unit = g_utf8_next_char (unit);
+  return g_ascii_isdigit (space[-1]) && *unit == 's' && !g_ascii_isalpha (unit[1]);
+}
+
 /* Breaks at a space or between wide characters. A word that is longer than the line stays whole. */
 static const char *
 find_break (const char *text, guint room)
@@ -52,7 +63,7 @@ find_break (const char *text, guint room)
   if (*limit == '\0')
     return limit;
   for (const char *p = limit; p > text; p = g_utf8_prev_char (p))
-    if (*p == ' ' || (char_width (p) == 2 && !g_unichar_ispunct (g_utf8_get_char (p))))
+    if ((*p == ' ' && !joins_unit (p)) || (char_width (p) == 2 && !g_unichar_ispunct (g_utf8_get_char (p))))
       return p;
   return limit + strcspn (limit, " ");
 }
@@ -66,7 +77,7 @@ pad (LullPage *page, guint width)
 static void
 put_styled (LullPage *page, const char *style, const char *start, const char *end)
 {
-  gboolean is_styled = page->style.is_styled && style != NULL;
+  gboolean is_styled = page->style.is_styled && style != NULL && start < end;
 
   g_string_append (page->out, is_styled ? style : "");
   g_string_append_len (page->out, start, end - start);
@@ -238,6 +249,20 @@ put_cell (LullPage *page, LullColumnKind kind, const char *style, const char *te
   pad (page, kind == LULL_COLUMN_NUMBER ? 0 : spare);
 }
 
+/* Where the figures leave little room, a long name gets a line of its own. */
+static void
+put_name_cell (LullPage *page, const char *style, const char *name, guint column)
+{
+  if (page->style.is_terminal && 2 * column > page->style.width && column + text_width (name) > page->style.width)
+    {
+      column = page->indent + GUTTER;
+      style = CYAN;
+      end_line (page);
+      pad (page, column);
+    }
+  put_name (page, style, name, column);
+}
+
 /* @cells is NULL for the titles. */
 static void
 put_row (LullPage *page, const LullTable *table, const LullCell *cells, const guint *widths)
@@ -253,7 +278,7 @@ put_row (LullPage *page, const LullTable *table, const LullCell *cells, const gu
 
       if (kind == LULL_COLUMN_NAME)
         {
-          put_name (page, style, text, column);
+          put_name_cell (page, style, text, column);
           return;
         }
       if (kind == LULL_COLUMN_TEXT && i + 1 == table->n_columns)
