@@ -4,7 +4,6 @@
 #include "model/lull-links.h"
 
 #define MAX_WORK 250000
-#define MAX_DEPTH 8
 #define READ_AT_ONCE 256
 
 typedef struct
@@ -37,7 +36,7 @@ typedef struct
   GArray **steps;    /* by the GPU's index: QueueStep */
 
   LullTrackId projection;
-  Open open[MAX_DEPTH];
+  Open open[LULL_MAX_PROJECTED_LANES];
 } Sweep;
 
 static gboolean
@@ -125,8 +124,8 @@ find_launch (const Sweep *sweep, const LullTrack *stream, guint64 link)
 static void
 close_ranges (Sweep *sweep, guint from_depth)
 {
-  for (Open *open = &sweep->open[from_depth]; open < sweep->open + MAX_DEPTH && open->ref.track != LULL_NO_TRACK;
-       open++)
+  for (Open *open = &sweep->open[from_depth];
+       open < sweep->open + LULL_MAX_PROJECTED_LANES && open->ref.track != LULL_NO_TRACK; open++)
     {
       open->projected.name = lull_batch_intern (sweep->batch, lull_capture_get_name (sweep->capture, open->range.name));
       lull_batch_add (sweep->batch, sweep->projection, &open->projected);
@@ -135,7 +134,13 @@ close_ranges (Sweep *sweep, guint from_depth)
 }
 
 static gboolean
-open_range (Open *open, const LullTrack *ranges, guint lane, gint64 time_ns, const LullEvent *work)
+holds (const Open *open, const LullTrack *ranges, gint64 time_ns)
+{
+  return open->ref.track == ranges->id && time_ns >= open->range.start_ns && time_ns < open->range.end_ns;
+}
+
+static gboolean
+open_range (Open *open, const LullTrack *ranges, guint lane, gint64 time_ns, gint64 work_start_ns)
 {
   guint64 position = lull_lane_find (&ranges->lanes[lane], time_ns);
 
@@ -147,26 +152,42 @@ open_range (Open *open, const LullTrack *ranges, guint lane, gint64 time_ns, con
 
   open->ref = (LullEventRef){ ranges->id, lane, position };
   open->projected = (LullEvent){ .kind = LULL_EVENT_RANGE,
-                                 .start_ns = work->start_ns,
+                                 .start_ns = work_start_ns,
                                  .value = (gint64) position,
                                  .detail = (guint64) ranges->id << 32 | lane };
   return TRUE;
 }
 
+/* A thread has a track of ranges for each domain. The first that has a range around the launch is followed. */
+static const LullTrack *
+find_ranges (const Sweep *sweep, const Launch *launch)
+{
+  for (guint i = 0; launch->thread != NULL && i < launch->thread->n_tracks; i++)
+    {
+      const LullTrack *track = &launch->thread->tracks[i];
+      Open trial;
+
+      if (track->kind == LULL_TRACK_RANGES
+          && (holds (&sweep->open[0], track, launch->time_ns) || open_range (&trial, track, 0, launch->time_ns, 0)))
+        return track;
+    }
+  return NULL;
+}
+
 static void
 project (Sweep *sweep, const Launch *launch, const LullEvent *work)
 {
-  const LullTrack *ranges = launch->thread != NULL ? lull_thread_get_track (launch->thread, LULL_TRACK_RANGES) : NULL;
+  const LullTrack *ranges = find_ranges (sweep, launch);
 
-  for (guint depth = 0; depth < MAX_DEPTH; depth++)
+  for (guint depth = 0; depth < LULL_MAX_PROJECTED_LANES; depth++)
     {
       Open *open = &sweep->open[depth];
 
-      if (ranges == NULL || open->ref.track != ranges->id || launch->time_ns < open->range.start_ns
-          || launch->time_ns >= open->range.end_ns)
+      if (ranges == NULL || !holds (open, ranges, launch->time_ns))
         {
           close_ranges (sweep, depth);
-          if (ranges == NULL || depth >= ranges->n_lanes || !open_range (open, ranges, depth, launch->time_ns, work))
+          if (ranges == NULL || depth >= ranges->n_lanes
+              || !open_range (open, ranges, depth, launch->time_ns, work->start_ns))
             return;
         }
       open->projected.end_ns = work->end_ns;
@@ -211,7 +232,7 @@ sweep_stream (Sweep *sweep, const LullTrack *stream)
   LullTrackKey key = { .kind = LULL_TRACK_GPU_RANGES, .gpu = stream->gpu->index, .process = 0, .id = stream->id };
 
   sweep->projection = lull_batch_track (sweep->batch, &key);
-  for (guint depth = 0; depth < MAX_DEPTH; depth++)
+  for (guint depth = 0; depth < LULL_MAX_PROJECTED_LANES; depth++)
     sweep->open[depth].ref = LULL_NO_EVENT;
 
   for (guint lane = 0; lane < stream->n_lanes; lane++)

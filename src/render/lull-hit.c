@@ -100,7 +100,7 @@ hit_row (const LullView *self, const LullPlacement *placement, int x, int y, Lul
 
   hit->row = row;
   hit->row_rect = placement->clip;
-  if (hit->area == LULL_HIT_NAME || (is_derived && !lull_derived_covers (self->derived, self->span)))
+  if (hit->area == LULL_HIT_NAME)
     return;
 
   hit->track = row->kind == LULL_ROW_GPU ? row->gpu->busy : lull_view_get_track (self, row);
@@ -208,4 +208,13 @@ lull_view_snap (const LullView *self, int x, int y)
         snap_to_lane (&snap, row->track->lanes);
     }
   return snap.distance_ns < reach_ns ? snap.edge_ns : snap.time_ns;
+}
+
+gboolean
+lull_hit_is_gap (const LullHit *hit)
+{
+  LullTrackKind kind = hit->track != NULL ? hit->track->kind : LULL_N_TRACK_KINDS;
+
+  return !hit->is_on_event && hit->lane == 0 && lull_span_length (hit->span) > 0
+         && (kind == LULL_TRACK_STREAM || kind == LULL_TRACK_BUSY || kind == LULL_TRACK_CALLS);
 }

@@ -106,7 +106,9 @@ lull_frame_occurrence (const LullCapture *capture, const LullOccurrence *occurre
     }
 
   margin_ns = MAX (lull_span_length (frame) / 4, LULL_MIN_VIEW_NS);
-  return lull_clamp_view (capture, (LullSpan){ frame.start_ns - margin_ns, frame.end_ns + margin_ns });
+  frame = (LullSpan){ MAX (frame.start_ns - margin_ns, capture->span.start_ns - margin_ns / 4),
+                      MIN (frame.end_ns + margin_ns, capture->span.end_ns + margin_ns / 4) };
+  return lull_clamp_view (capture, frame);
 }
 
 LullEventRef

@@ -121,19 +121,6 @@ read_level (const LullPainter *self, const LullLane *lane, int x, int n_samples)
   return (Level){ (double) held, (double) held };
 }
 
-static void
-label_counter (LullPainter *self, const LullTrack *track, gint64 highest, LullRect rect)
-{
-  g_autofree char *reading = lull_format_reading (track, highest);
-
-  /* Translators: the level at the top of a chart, as in "up to 1.98 GHz". */
-  g_autofree char *text = g_strdup_printf (_ ("up to %s"), reading);
-  LullRect box = { rect.left + lull_painter_px (self, 5), rect.top, rect.right, rect.top + lull_painter_px (self, 17) };
-
-  if (box.bottom <= rect.bottom)
-    lull_canvas_text (self->canvas, LULL_FONT_SMALL, text, box, self->palette->dim_text);
-}
-
 /* A queue is scaled to what is in sight, since only that stretch is known. */
 static gint64
 find_highest (const LullPainter *self, const LullTrack *track, gboolean is_queue)
@@ -148,6 +135,15 @@ find_highest (const LullPainter *self, const LullTrack *track, gboolean is_queue
   if (g_strcmp0 (track->unit, "%") == 0 && track->scale > 1e-12)
     highest = MAX (highest, (gint64) (100 / track->scale));
   return highest;
+}
+
+char *
+lull_painter_dup_counter_scale (const LullPainter *self, const LullTrack *track, gboolean is_queue)
+{
+  g_autofree char *reading = lull_format_reading (track, MAX (0, find_highest (self, track, is_queue)));
+
+  /* Translators: the level at the top of a chart, as in "up to 1.98 GHz". */
+  return g_strdup_printf (_ ("up to %s"), reading);
 }
 
 void
@@ -178,5 +174,4 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
                                               lull_painter_level (self, level.mean / (double) highest, height) };
     }
   lull_canvas_columns (self->canvas, rect, self->columns);
-  label_counter (self, track, highest, rect);
 }

@@ -116,7 +116,7 @@ paint_columns (const Lane *self)
 
       if (is_bare)
         column.level = 0;
-      else if (sample->peak == 0 && sample->count <= MAX_DISTINCT)
+      else if (sample->peak == 0)
         column.level = height;
       else
         column.level = lull_painter_level (painter, (double) sample->total / capacity_ns, height);

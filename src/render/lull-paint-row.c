@@ -24,24 +24,60 @@ paint_chevron (LullPainter *self, LullRect box, gboolean is_folded)
   lull_canvas_end (self->canvas);
 }
 
-/* Returns: (transfer full) (nullable): the faint figure at the end of a row's name. */
+static LullShortText
+format_share (double share)
+{
+  LullShortText text = { "<1%" };
+
+  if (share >= 0.005)
+    g_snprintf (text.text, sizeof text.text, "%.0f%%", 100 * share);
+  return text;
+}
+
+/* Returns: (transfer full) (nullable): the faint figure that goes with a row's name. */
 static char *
-make_figure (const LullSlot *slot)
+make_figure (const LullPainter *self, const LullSlot *slot)
 {
   const LullRow *row = slot->row;
-  gboolean is_stream = row->kind == LULL_ROW_TRACK && row->track->kind == LULL_TRACK_STREAM;
+  const LullTrack *track = lull_view_get_track (self->view, row);
 
-  if (row->kind == LULL_ROW_GPU && row->gpu->busy != NULL)
-    /* xgettext:c-format */
-    return row->share > 0 && row->share < 0.005 ? g_strdup (_ ("<1% busy"))
-                                                : g_strdup_printf (_ ("%.0f%% busy"), 100 * row->share);
+  if (lull_row_is_counter (row))
+    return track != NULL ? lull_painter_dup_counter_scale (self, track, row->kind == LULL_ROW_QUEUE) : NULL;
+  if (self->view->is_picture)
+    return NULL;
+
   if (row->kind == LULL_ROW_PROCESS)
     return g_strdup (_ ("process"));
-  if (is_stream && row->share < 0.995)
-    return row->share < 0.005 ? g_strdup ("<1%") : g_strdup_printf ("%.0f%%", 100 * row->share);
-  if (row->kind == LULL_ROW_TRACK && !lull_row_is_counter (row) && slot->n_lanes < row->n_lanes)
-    return g_strdup_printf ("+%u", row->n_lanes - slot->n_lanes);
-  return NULL;
+  if (row->kind == LULL_ROW_GPU && row->gpu->busy != NULL)
+    /* Translators: %s is a share, such as "73%". */
+    return g_strdup_printf (_ ("%s busy"), format_share (row->share).text);
+  if (row->kind != LULL_ROW_TRACK)
+    return NULL;
+  if (track->kind == LULL_TRACK_STREAM && row->share < 0.995)
+    return g_strdup (format_share (row->share).text);
+  return slot->n_lanes < row->n_lanes ? g_strdup_printf ("+%u", row->n_lanes - slot->n_lanes) : NULL;
+}
+
+/* Below a counter's name, or else at the end of the line if the name leaves room. */
+static void
+paint_figure (LullPainter *self, const LullSlot *slot, LullRect box, int name_width)
+{
+  g_autofree char *figure = make_figure (self, slot);
+  int line = lull_painter_px (self, 14);
+  int left;
+
+  if (figure == NULL)
+    return;
+
+  left = box.right - lull_canvas_measure (self->canvas, LULL_FONT_SMALL, figure);
+  if (slot->row->kind == LULL_ROW_TRACK && lull_row_is_counter (slot->row)
+      && slot->height >= lull_rect_height (box) + line * 3 / 4)
+    box = lull_rect_from_to (box, box.top + line, box.bottom + line);
+  else if (box.left + name_width + lull_painter_px (self, 6) <= left)
+    box.left = left;
+  else
+    return;
+  lull_canvas_text (self->canvas, LULL_FONT_SMALL, figure, box, self->palette->dim_text);
 }
 
 static void
@@ -52,7 +88,6 @@ paint_name (LullPainter *self, const LullPlacement *placement)
   LullNamer *namer = self->view->layout->namer;
   gboolean stands_alone = slot->is_pinned && (row->parent->slot < 0 || row->parent->slot > row->slot);
   g_autofree char *path = stands_alone ? lull_row_dup_path (row, self->capture, namer) : NULL;
-  g_autofree char *figure = stands_alone || self->view->is_picture ? NULL : make_figure (slot);
   const char *label = stands_alone ? path : lull_row_get_label (row, self->capture, namer);
   gboolean is_heading = row->kind == LULL_ROW_GPU || row->kind == LULL_ROW_PROCESS || row->kind == LULL_ROW_THREAD;
   gboolean is_aside = !is_heading && row->kind != LULL_ROW_TRACK;
@@ -71,15 +106,9 @@ paint_name (LullPainter *self, const LullPlacement *placement)
       box.left += lull_painter_px (self, CHEVRON_WIDTH);
     }
 
-  if (figure != NULL)
-    {
-      int left = box.right - lull_canvas_measure (self->canvas, LULL_FONT_SMALL, figure);
-
-      if (box.left + lull_canvas_measure (self->canvas, font, label) + lull_painter_px (self, 6) <= left)
-        lull_canvas_text (self->canvas, LULL_FONT_SMALL, figure, lull_rect_between (box, left, box.right),
-                          self->palette->dim_text);
-    }
-  lull_canvas_text (self->canvas, font, label, box, is_aside ? self->palette->dim_text : self->palette->text);
+  paint_figure (
+      self, slot, box,
+      lull_canvas_text (self->canvas, font, label, box, is_aside ? self->palette->dim_text : self->palette->text));
 }
 
 static void

@@ -91,6 +91,7 @@ lull_sample_end (int index, int n_samples, int n_columns)
   return n_samples == n_columns ? index + 1 : (int) ((gint64) (index + 1) * n_columns / n_samples);
 }
 void lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gboolean is_queue);
+char *lull_painter_dup_counter_scale (const LullPainter *self, const LullTrack *track, gboolean is_queue);
 void lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rect);
 
 /* The mean busy share of the lanes, in the colours of their longest events. */

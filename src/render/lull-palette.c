@@ -115,9 +115,9 @@ lull_palette_for_event (const LullPalette *self, LullEventKind kind, LullName na
     case LULL_EVENT_OS_CALL:
       return lull_color_mix (self->call, self->waiting, 0.6);
     case LULL_EVENT_OVERHEAD:
-      return lull_color_mix (self->waiting, self->families[LULL_FAMILY_SETUP], 0.3);
+      return lull_color_mix (self->waiting, self->ranges[1], 0.5);
     case LULL_EVENT_FAULT:
-      return self->families[LULL_FAMILY_SHARING];
+      return lull_color_mix (self->families[LULL_FAMILY_SHARING], self->background, 0.45);
     case LULL_EVENT_LOG:
       return name.role == LULL_ROLE_GPU_FAULT ? self->families[LULL_FAMILY_BLOCKING] : self->call;
     case LULL_EVENT_SAMPLE:

@@ -3,6 +3,8 @@
 #include "model/lull-namer.h"
 #include "render/lull-track-state.h"
 
+#define LULL_MAX_PROJECTED_LANES 8
+
 typedef enum
 {
   LULL_ROW_ROOT,

@@ -64,7 +64,8 @@ GArray *lull_view_list_placements (const LullView *self);
 /* Where the events of one lane are drawn. */
 LullRect lull_view_get_lane_rect (const LullView *self, const LullPlacement *placement, guint lane);
 
-/* Returns: (nullable): the track that holds a row's events; for projections and queues, one of `derived`. */
+/* Returns: (nullable): the track that holds a row's events; for projections and queues, one of `derived` if that covers
+ * the view. */
 const LullTrack *lull_view_get_track (const LullView *self, const LullRow *row);
 
 /* Logical pixels in the surface's own. */

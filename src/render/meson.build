@@ -17,10 +17,12 @@ render_sources = files(
   'lull-palette.c',
   'lull-readings.c',
   'lull-renderer.c',
-  'lull-row-tree.c',
   'lull-row.c',
   'lull-styles.c',
   'lull-track-state.c',
+  'lull-tree-gpus.c',
+  'lull-tree-threads.c',
+  'lull-tree.c',
   'lull-typesetter.c',
   'lull-view.c',
 )

@@ -1,6 +1,7 @@
 #include "export/picture/lull-picture-rows.h"
 
 #define MAX_STRETCH 1.5
+#define MAX_IDLE_GPUS 4
 
 /* Rows go from the last of these to the first until the rest fits. */
 typedef enum
@@ -32,6 +33,19 @@ has_events (const LullTrack *track, LullSpan span)
   return FALSE;
 }
 
+static gboolean
+has_waits (const Choice *choice, const LullTrack *track)
+{
+  const LullAnalysis *analysis = choice->picture->analysis;
+  guint n_waits = 0;
+  const LullWait *waits = analysis != NULL ? lull_analysis_get_waits (analysis, track->id, &n_waits) : NULL;
+
+  for (guint i = 0; i < n_waits; i++)
+    if (lull_span_length (lull_span_intersect (waits[i].span, choice->span)) > 0)
+      return TRUE;
+  return FALSE;
+}
+
 static Weight
 weigh_track (const LullTrack *track)
 {
@@ -54,6 +68,8 @@ weigh_track (const LullTrack *track)
 static Weight
 weigh_by_kind (const Choice *choice, const LullRow *row)
 {
+  if (row->kind == LULL_ROW_TRACK && has_waits (choice, row->track))
+    return MAIN;
   if (row->track != NULL && !has_events (row->track, choice->span))
     return NEEDLESS;
   if (lull_row_is_derived (row))
@@ -83,6 +99,10 @@ static gboolean
 omit_light_rows (const Choice *choice, LullRow *row)
 {
   gboolean is_kept = lull_row_is_group (row) ? row->is_revealed : weigh (choice, row) <= choice->lightest;
+
+  /* That a GPU does nothing is worth a row too. */
+  if (row->kind == LULL_ROW_GPU && choice->picture->capture->n_gpus <= MAX_IDLE_GPUS)
+    is_kept |= choice->lightest >= MAIN;
 
   for (guint i = 0; row->children != NULL && i < row->children->len; i++)
     is_kept |= omit_light_rows (choice, g_ptr_array_index (row->children, i));

@@ -3,6 +3,7 @@
 #include "model/lull-labels.h"
 #include "ui/lull-job.h"
 #include "ui/timeline/lull-hint.h"
+#include "ui/timeline/lull-inquiry.h"
 #include "ui/timeline/lull-timeline.h"
 
 /* In logical pixels. */

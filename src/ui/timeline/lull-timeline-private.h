@@ -117,6 +117,8 @@ void lull_timeline_commit_tracks (LullTimeline *self);
 void lull_timeline_toggle_row (LullTimeline *self, LullRow *row);
 void lull_timeline_reveal (LullTimeline *self, LullEventRef event);
 void lull_timeline_reveal_focus (LullTimeline *self);
+
+/* lull-timeline-derive.c */
 void lull_timeline_derive (LullTimeline *self);
 
 /* lull-timeline-motion.c */
