@@ -115,7 +115,7 @@ build_details (LullPanel *panel, LullDocument *document)
     lull_job_start (lull_panel_get_slot (panel), &for_range, panel, request_new (document));
   else
     lull_panel_show (panel, lull_empty_state_new (NULL, _ ("Nothing Selected"),
-                                                  _ ("Click an event, or drag along the ruler to measure a range.")));
+                                                  _ ("Click an event, or drag across the tracks to measure a range.")));
 }
 
 GtkWidget *

@@ -43,6 +43,7 @@ struct _LullShareDialog
   GtkWidget *preview_box;
   GtkPicture *preview;
   GtkWidget *copy_button;
+  GtkWidget *save_button;
   GtkSpinner *spinner;
   GtkLabel *problem;
   AdwPreferencesGroup *content_group;
@@ -272,6 +273,7 @@ lull_share_dialog_class_init (LullShareDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LullShareDialog, preview_box);
   gtk_widget_class_bind_template_child (widget_class, LullShareDialog, preview);
   gtk_widget_class_bind_template_child (widget_class, LullShareDialog, copy_button);
+  gtk_widget_class_bind_template_child (widget_class, LullShareDialog, save_button);
   gtk_widget_class_bind_template_child (widget_class, LullShareDialog, spinner);
   gtk_widget_class_bind_template_child (widget_class, LullShareDialog, problem);
   gtk_widget_class_bind_template_child (widget_class, LullShareDialog, content_group);
@@ -308,5 +310,6 @@ lull_share_dialog_new (GtkWindow *parent, LullMoment *moment, const LullShare *s
   gtk_switch_set_active (self->dark_switch, (moment->theme & LULL_THEME_DARK) != 0);
   self->moment = g_rc_box_acquire (moment);
   on_choice_changed (self);
+  gtk_window_set_focus (GTK_WINDOW (self), self->save_button);
   return GTK_WINDOW (self);
 }

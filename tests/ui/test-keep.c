@@ -1,0 +1,141 @@
+/* Notes, bookmarks and the user's place, through the window. */
+
+#include <glib/gstdio.h>
+
+#include "lull-driver.h"
+#include "model/lull-cache.h"
+#include "ui/timeline/lull-timeline-private.h"
+
+#define SEMAPHORE "semaphore.sqlite.zst"
+#define TEXT "<b>slow</b> & odd"
+
+static guint
+count_notes (LullWindow *window)
+{
+  return lull_document_get_notes (get_document (window))->len;
+}
+
+static void
+write_note (LullWindow *window, const char *text)
+{
+  desktop_press ("n");
+  answer_prompt (window, text);
+}
+
+static void
+test_comes_back_after_a_move (void)
+{
+  g_autofree char *path = desktop_scratch_path ("first.zst");
+  g_autofree char *moved = desktop_scratch_path ("moved");
+  LullWindow *window;
+  LullSpan view;
+  guint n_rows;
+
+  copy_capture (SEMAPHORE, path);
+  window = open_paths ((const char *const[]){ path, NULL });
+  lull_document_show_event (get_document (window), find_event (window, "conv2d"));
+  write_note (window, TEXT);
+  desktop_press ("Escape p b");
+  activate (window, "timeline.fold-all");
+  view = lull_document_get_view (get_document (window));
+  n_rows = get_timeline (window)->layout->slots->len;
+  close_window (window);
+
+  g_assert_cmpint (g_rename (path, moved), ==, 0);
+  lull_cache_clear ();
+  window = open_paths ((const char *const[]){ moved, NULL });
+  g_assert_cmpuint (count_notes (window), ==, 2);
+  assert_same_span (lull_document_get_view (get_document (window)), view);
+  g_assert_cmpuint (get_timeline (window)->layout->slots->len, ==, n_rows);
+
+  desktop_press ("alt+6");
+  wait_for_text (window, "Bookmark");
+  click_text (window, TEXT);
+  g_assert_nonnull (strstr (get_selected_name (window), "conv2d"));
+  g_assert_cmpuint (count_notes (open_capture ("healthy.sqlite.zst")), ==, 0);
+}
+
+static void
+test_edit_remove_undo (void)
+{
+  LullWindow *window = open_capture (SEMAPHORE);
+
+  desktop_press ("alt+6");
+  wait_for_text (window, "No Notes");
+  write_note (window, "first");
+  desktop_click (find_tooltip (window, "Edit Note"));
+  answer_prompt (window, "second");
+  wait_for_text (window, "second");
+  g_assert_cmpuint (count_notes (window), ==, 1);
+
+  desktop_click (find_tooltip (window, "Remove Note"));
+  g_assert_cmpuint (count_notes (window), ==, 0);
+  click_text (window, "Undo");
+  close_window (window);
+  g_assert_cmpuint (count_notes (open_capture (SEMAPHORE)), ==, 1);
+}
+
+static void
+test_two_windows (void)
+{
+  LullWindow *first = open_capture (SEMAPHORE);
+  LullWindow *second = open_capture (SEMAPHORE);
+
+  activate (first, "win.add-bookmark");
+  write_note (second, "from the second");
+  desktop_focus (first);
+  WAIT_FOR (count_notes (first) == 2);
+  close_window (second);
+  close_window (first);
+  g_assert_cmpuint (count_notes (open_capture (SEMAPHORE)), ==, 2);
+}
+
+static void
+test_export_and_import (void)
+{
+  g_autofree char *path = desktop_scratch_path ("notes.json");
+  g_autofree char *store = g_build_filename (g_get_user_data_dir (), "lull", NULL);
+  LullWindow *window = open_capture (SEMAPHORE);
+
+  write_note (window, TEXT);
+  activate (window, "win.export-notes");
+  choose_file (window, path);
+  wait_for_text (window, "Saved");
+  close_window (window);
+  lull_remove_tree (store);
+
+  window = open_capture (SEMAPHORE);
+  g_assert_cmpuint (count_notes (window), ==, 0);
+  activate (window, "win.import-notes");
+  choose_file (window, path);
+  wait_for_text (window, "Added 1 note.");
+  wait_for_text (window, TEXT);
+}
+
+static void
+test_store_cannot_be_written (void)
+{
+  g_autofree char *store = g_build_filename (g_get_user_data_dir (), "lull", NULL);
+  LullWindow *window;
+
+  g_assert_true (g_file_set_contents (store, "in the way", -1, NULL));
+  window = open_capture (SEMAPHORE);
+  write_note (window, "precious");
+  wait_for_text (window, "The note was not saved");
+
+  desktop_press ("ctrl+r");
+  wait_until_done (window);
+  g_assert_cmpuint (count_notes (window), ==, 1);
+}
+
+int
+main (int argc, char **argv)
+{
+  desktop_init (&argc, &argv);
+  desktop_add ("/keep/comes-back-after-a-move", test_comes_back_after_a_move);
+  desktop_add ("/keep/edit-remove-undo", test_edit_remove_undo);
+  desktop_add ("/keep/two-windows", test_two_windows);
+  desktop_add ("/keep/export-and-import", test_export_and_import);
+  desktop_add ("/keep/store-cannot-be-written", test_store_cannot_be_written);
+  return desktop_run ();
+}
