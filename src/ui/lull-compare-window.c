@@ -144,7 +144,7 @@ tear_down (LullCompareWindow *self)
   self->is_aligned = FALSE;
   for (LullSide side = 0; side < LULL_N_SIDES; side++)
     g_signal_handlers_disconnect_by_data (self->loaders[side], self);
-  gtk_window_set_focus (GTK_WINDOW (self), NULL);
+  lull_release_focus (GTK_WIDGET (self->paned));
   gtk_paned_set_end_child (self->paned, NULL);
   lull_remove_children (self->sides);
 }

@@ -307,12 +307,10 @@ lull_document_show_event (LullDocument *self, LullEventRef ref)
   lull_document_select (self, ref);
 
   /* Keep the zoom while the event can be made out at it. */
-  if (length > width || (length > 0 && length < width / 200))
-    {
-      gint64 margin = MIN (length, LULL_TIME_MAX / 4);
-
-      lull_document_show_span (self, (LullSpan){ event.start_ns - margin, event.end_ns + margin });
-    }
+  if (length > width)
+    lull_document_show_span (self, lull_event_span (&event));
+  else if (length > 0 && length < width / 200)
+    lull_document_show_span (self, (LullSpan){ event.start_ns - 3 * length, event.end_ns + 3 * length });
   else if (event.start_ns < self->view.start_ns || event.end_ns > self->view.end_ns)
     {
       gint64 start = event.start_ns - (width - length) / 2;

@@ -41,6 +41,7 @@ static void
 on_show_all (GtkWidget *button, GtkLabel *label)
 {
   gtk_label_set_text (label, g_object_get_data (G_OBJECT (button), TEXT_KEY));
+  lull_release_focus (button);
   gtk_widget_set_visible (button, FALSE);
 }
 
@@ -153,10 +154,21 @@ lull_append (GtkWidget *box, GtkWidget *child)
 }
 
 void
+lull_release_focus (GtkWidget *part)
+{
+  GtkRoot *root = part != NULL ? gtk_widget_get_root (part) : NULL;
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+
+  if (focus != NULL && (focus == part || gtk_widget_is_ancestor (focus, part)))
+    gtk_root_set_focus (root, gtk_widget_get_ancestor (gtk_widget_get_parent (part), GTK_TYPE_SCROLLED_WINDOW));
+}
+
+void
 lull_remove_children (GtkWidget *box)
 {
   GtkWidget *child;
 
+  lull_release_focus (box);
   while ((child = gtk_widget_get_first_child (box)) != NULL)
     gtk_box_remove (GTK_BOX (box), child);
 }

@@ -32,6 +32,10 @@ GtkWidget *lull_row_new (int spacing);
 
 /* Returns: @child */
 GtkWidget *lull_append (GtkWidget *box, GtkWidget *child);
+
+/* Call this before removing @part. If it holds the focus, that passes to what is around it, not to any widget at all.
+ */
+void lull_release_focus (GtkWidget *part);
 void lull_remove_children (GtkWidget *box);
 
 /* Returns: (transfer full): "report.sqlite", or "rank0.json and 7 more". */

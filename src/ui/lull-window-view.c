@@ -6,6 +6,7 @@
 
 #include "ui/lull-dialogs.h"
 #include "ui/lull-navigation.h"
+#include "ui/lull-shortcuts.h"
 
 static void
 go_back (LullWindow *self, GVariant *parameter)
@@ -134,11 +135,7 @@ toggle_limit (LullWindow *self, GVariant *parameter)
 static void
 show_shortcuts (LullWindow *self, GVariant *parameter)
 {
-  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (LULL_RESOURCE_PATH "/lull-shortcuts.ui");
-  GtkWindow *shortcuts = GTK_WINDOW (gtk_builder_get_object (builder, "shortcuts"));
-
-  gtk_window_set_transient_for (shortcuts, GTK_WINDOW (self));
-  gtk_window_present (shortcuts);
+  lull_show_shortcuts (GTK_WINDOW (self));
 }
 
 static void

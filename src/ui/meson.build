@@ -15,6 +15,7 @@ ui_sources = files(
   'lull-search-bar.c',
   'lull-searcher.c',
   'lull-settings.c',
+  'lull-shortcuts.c',
   'lull-status-bar.c',
   'lull-status-page.c',
   'lull-timing.c',

@@ -58,7 +58,8 @@ test_go_to_time (void)
 
   desktop_press ("ctrl+g");
   prompt = wait_for_window (ADW_TYPE_MESSAGE_DIALOG, NULL);
-  desktop_type ("116.27s\n");
+  desktop_type ("116.27s");
+  desktop_press ("Return");
   wait_for_text (prompt, "The capture runs from");
   desktop_press ("Escape");
   WAIT_FOR (find_window (ADW_TYPE_MESSAGE_DIALOG, NULL) == NULL);
@@ -92,7 +93,7 @@ test_tracks (void)
 
   /* These letters are also keys of the window. */
   desktop_press ("t");
-  desktop_type ("pipeline");
+  desktop_type ("api calls");
   WAIT_FOR (timeline->layout->slots->len != n_rows);
   g_assert_null (find_window (ADW_TYPE_MESSAGE_DIALOG, NULL));
   g_assert_cmpint (lull_span_length (lull_document_get_range (get_document (window))), ==, 0);
@@ -166,8 +167,9 @@ test_search (void)
   LullEventRef first;
 
   desktop_press ("slash");
-  desktop_type ("conv2d\n");
-  wait_for_text (window, "145 hits");
+  desktop_type ("conv2d");
+  desktop_press ("Return");
+  wait_for_text (window, "290 hits");
   first = find_event (window, "conv2d");
   WAIT_FOR (lull_event_ref_equal (lull_document_get_selection (document), first));
   desktop_press ("Return");
@@ -328,8 +330,9 @@ test_help (void)
   LullWindow *window = open_capture (SEMAPHORE);
 
   desktop_press ("question");
-  wait_for_text (wait_for_window (GTK_TYPE_SHORTCUTS_WINDOW, NULL), "Next, previous stall");
-  close_window (find_window (GTK_TYPE_SHORTCUTS_WINDOW, NULL));
+  wait_for_text (wait_for_window (ADW_TYPE_WINDOW, NULL), "Next, previous stall");
+  desktop_press ("Escape");
+  WAIT_FOR (find_window (ADW_TYPE_WINDOW, NULL) == NULL);
   activate (window, "app.about");
   close_window (wait_for_window (ADW_TYPE_ABOUT_WINDOW, NULL));
 }

@@ -47,6 +47,7 @@ follow_focus (LullFindingCard *self)
     }
   else if (!is_open && self->story != NULL)
     {
+      lull_release_focus (self->story);
       gtk_box_remove (GTK_BOX (self), g_steal_pointer (&self->story));
       gtk_widget_remove_css_class (GTK_WIDGET (self), "lull-open");
     }

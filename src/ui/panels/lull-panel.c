@@ -1,6 +1,7 @@
 #include "ui/panels/lull-panel.h"
 
 #include "ui/lull-job.h"
+#include "ui/lull-widgets.h"
 
 struct _LullPanel
 {
@@ -35,6 +36,7 @@ on_capture_changed (LullPanel *self)
 void
 lull_panel_show (LullPanel *self, GtkWidget *content)
 {
+  lull_release_focus (gtk_viewport_get_child (self->viewport));
   gtk_viewport_set_child (self->viewport, content);
 }
 

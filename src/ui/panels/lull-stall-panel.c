@@ -46,6 +46,7 @@ static void
 show (LullStallPanel *self, GtkWidget *content)
 {
   g_hash_table_remove_all (self->cards);
+  lull_release_focus (gtk_viewport_get_child (self->viewport));
   gtk_viewport_set_child (self->viewport, content);
 }
 
