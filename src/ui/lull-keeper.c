@@ -163,7 +163,8 @@ show_notes (LullKeeper *self, GPtrArray *stored)
         drop_note (notes, errand->note);
     }
   lull_note_array_sort (notes);
-  lull_document_set_notes (self->document, notes);
+  if (!lull_note_array_equal (notes, lull_document_get_notes (self->document)))
+    lull_document_set_notes (self->document, notes);
 }
 
 /* A user who has begun to look around while the capture loaded stays where they are. */

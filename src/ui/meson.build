@@ -59,8 +59,6 @@ ui_schemas = gnome.compile_schemas(build_by_default: true, depend_files: app_id 
 configure_file(input: meson.project_source_root() / 'data' / 'example.sqlite.zst', output: '@PLAINNAME@', copy: true)
 install_data(app_id + '.gschema.xml', install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
 
-ui_dep = declare_dependency(dependencies: [ui_dep, declare_dependency(link_with: static_library('lull-ui-pending', 'lull-pending.c', dependencies: ui_deps))])
-
 lull_window = executable('lull-window', 'lull-main.c',
   dependencies: ui_dep,
   install: true,

@@ -59,3 +59,18 @@ lull_note_array_sort (GPtrArray *notes)
 {
   g_ptr_array_sort (notes, compare_notes);
 }
+
+gboolean
+lull_note_array_equal (const GPtrArray *a, const GPtrArray *b)
+{
+  for (guint i = 0; i < a->len && a->len == b->len; i++)
+    {
+      const LullNote *first = a->pdata[i];
+      const LullNote *second = b->pdata[i];
+
+      if (compare_notes (&first, &second) != 0 || first->source != second->source
+          || !g_str_equal (first->text, second->text))
+        return FALSE;
+    }
+  return a->len == b->len;
+}

@@ -21,5 +21,6 @@ void lull_note_free (LullNote *self);
 /* An array that owns its LullNote items. */
 GPtrArray *lull_note_array_new (void);
 void lull_note_array_sort (GPtrArray *notes);
+gboolean lull_note_array_equal (const GPtrArray *a, const GPtrArray *b);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LullNote, lull_note_free)
