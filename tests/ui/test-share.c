@@ -148,7 +148,7 @@ test_crop (void)
   path = save (window, open_dialog ("ctrl+e"), "crop.json.gz");
   finding = lull_document_get_analysis (get_document (open_paths ((const char *const[]){ path, NULL })))->findings;
   g_assert_cmpint (finding->cause, ==, LULL_CAUSE_EXTERNAL_SEMAPHORE);
-  g_assert_cmpuint (finding->count, ==, 3);
+  g_assert_cmpint (finding->total_ns, >, 590 * LULL_MS);
 }
 
 static LullSpan

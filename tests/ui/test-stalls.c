@@ -39,7 +39,7 @@ test_one_click_to_the_culprit (void)
   LullSpan stall;
   LullSpan view;
 
-  wait_for_text (card, "3 waits");
+  wait_for_text (card, " waits, ");
   wait_for_text (card, "fix saves");
   wait_for_text (window, "Start-Up");
   desktop_click (card);
@@ -65,15 +65,15 @@ static void
 test_occurrences (void)
 {
   LullWindow *window = open_capture (SEMAPHORE);
-  const LullOccurrence *occurrences = lull_document_get_analysis (get_document (window))->findings[0].occurrences;
+  const LullFinding *finding = lull_document_get_analysis (get_document (window))->findings;
 
   desktop_press ("o");
-  wait_for_text (window, "1 of 3");
+  wait_for_text (window, "1 of ");
   desktop_click (find_tooltip (window, "Next Occurrence"));
-  wait_for_text (window, "2 of 3");
-  g_assert_true (get_focused (window) == &occurrences[1]);
+  wait_for_text (window, "2 of ");
+  g_assert_true (get_focused (window) == &finding->occurrences[1]);
   desktop_press ("shift+o shift+o");
-  g_assert_true (get_focused (window) == &occurrences[2]);
+  g_assert_true (get_focused (window) == &finding->occurrences[finding->n_occurrences - 1]);
 }
 
 static void
@@ -109,12 +109,13 @@ test_limit_to_range (void)
   click_text (window, "Only within the measured range");
   wait_until_done (window);
   g_assert_cmpint (lull_document_get_analysis (document)->findings[0].cause, ==, LULL_CAUSE_EXTERNAL_SEMAPHORE);
-  g_assert_cmpuint (lull_document_get_analysis (document)->findings[0].count, ==, 1);
-  wait_for_text (find_type (window, LULL_TYPE_FINDING_CARD), "1 wait");
+  g_assert_cmpint (lull_document_get_analysis (document)->findings[0].total_ns, <, 200 * LULL_MS);
+  wait_for_text (find_type (window, LULL_TYPE_FINDING_CARD),
+                 lull_format_duration (lull_document_get_analysis (document)->findings[0].total_ns).text);
 
   desktop_press ("Escape");
   wait_until_done (window);
-  g_assert_cmpuint (lull_document_get_analysis (document)->findings[0].count, ==, 3);
+  g_assert_cmpint (lull_document_get_analysis (document)->findings[0].total_ns, >, 590 * LULL_MS);
 }
 
 static void

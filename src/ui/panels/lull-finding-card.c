@@ -62,6 +62,7 @@ show_gain (LullFindingCard *self, const LullFinding *finding)
 {
   gboolean is_per_step = finding->step_gain_ns != LULL_NO_GAIN && finding->step_gain_ns > 0;
   gint64 gain_ns = is_per_step ? finding->step_gain_ns : finding->gain_ns;
+  gboolean is_actionable = !finding->is_startup && lull_cause_get_family (finding->cause) != LULL_FAMILY_UNKNOWN;
   g_autofree char *text = NULL;
 
   if (gain_ns == LULL_NO_GAIN)
@@ -76,7 +77,7 @@ show_gain (LullFindingCard *self, const LullFinding *finding)
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->gain),
                                is_per_step ? _ ("The run keeps a pace, so a fix makes late steps punctual")
                                            : _ ("How much sooner the run would end with only this fixed"));
-  gtk_widget_add_css_class (GTK_WIDGET (self->gain), gain_ns > 0 && !finding->is_startup ? "accent" : "dim-label");
+  gtk_widget_add_css_class (GTK_WIDGET (self->gain), gain_ns > 0 && is_actionable ? "accent" : "dim-label");
 }
 
 static void

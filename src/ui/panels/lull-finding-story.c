@@ -5,6 +5,7 @@
 #include "model/lull-labels.h"
 #include "ui/lull-job.h"
 #include "ui/lull-widgets.h"
+#include "ui/panels/lull-split-bar.h"
 
 struct _LullFindingStory
 {
@@ -44,12 +45,13 @@ dup_link_caption (const LullCapture *capture, const LullLink *link, const LullEv
 }
 
 static GtkWidget *
-make_link (LullDocument *document, const LullLink *link, guint number)
+make_link (LullDocument *document, LullCause cause, const LullLink *link, guint number)
 {
   const LullCapture *capture = lull_document_get_capture (document);
   GtkWidget *line = lull_row_new (8);
-  GtkWidget *badge = lull_append (line, gtk_button_new_with_label (lull_format_count (number).text));
+  GtkWidget *badge = lull_append (line, gtk_button_new ());
   GtkWidget *column = lull_append (line, lull_column_new (0));
+  g_autofree char *action = g_strdup_printf (_ ("Show Event %u"), number);
   g_autofree char *caption = NULL;
   const char *name;
   LullEvent event;
@@ -58,7 +60,9 @@ make_link (LullDocument *document, const LullLink *link, guint number)
   name = lull_capture_get_name (capture, event.name).text;
   caption = dup_link_caption (capture, link, &event);
 
-  g_object_set (badge, "valign", GTK_ALIGN_START, "tooltip-text", _ ("Show This Event"), NULL);
+  g_object_set (badge, "valign", GTK_ALIGN_START, "tooltip-text", action, "child",
+                lull_badge_new (lull_cause_color (cause), number), NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (badge), GTK_ACCESSIBLE_PROPERTY_LABEL, action, -1);
   gtk_widget_add_css_class (badge, "lull-badge");
   lull_button_show_event (badge, document, link->event);
   if (link->part == LULL_PART_CULPRIT)
@@ -152,7 +156,7 @@ lull_finding_story_show (LullFindingStory *self, guint finding, guint occurrence
   show_place (self, &analysis->findings[finding], occurrence);
   lull_remove_children (self->chain);
   for (guint i = 0; i < shown->n_links; i++)
-    lull_append (self->chain, make_link (self->document, &shown->chain[i], i + 1));
+    lull_append (self->chain, make_link (self->document, analysis->findings[finding].cause, &shown->chain[i], i + 1));
 
   *request = (Request){ lull_analysis_ref (analysis), finding, occurrence };
   lull_job_start (&self->job, &kind, self, request);

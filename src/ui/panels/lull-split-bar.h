@@ -20,3 +20,6 @@ GtkWidget *lull_split_bar_new (const LullSplitPart *parts, guint n_parts);
 
 /* A dot in one colour, for a legend. */
 GtkWidget *lull_swatch_new (gsize color);
+
+/* A number on a disc, as the timeline marks the links of a chain. */
+GtkWidget *lull_badge_new (gsize color, guint number);

@@ -11,6 +11,7 @@
 
 #define MAX_OPEN_GPUS 3
 #define MAX_GPUS 64
+#define SLIVER_PARTS 200
 #define MAX_PATH_TRACKS 5
 
 typedef struct
@@ -52,6 +53,23 @@ compare_entries (const void *a, const void *b)
   return (first < second) - (first > second);
 }
 
+/* Sums the slivers at the end into one entry. */
+static void
+fold_slivers (Split *split, guint n_fixed)
+{
+  guint n_kept = split->n_entries;
+  gint64 rest_ns = 0;
+
+  while (n_kept > n_fixed && split->entries[n_kept - 1].part.size < split->total_ns / SLIVER_PARTS)
+    rest_ns += split->entries[--n_kept].part.size;
+  if (split->n_entries - n_kept < 2)
+    return;
+
+  split->entries[n_kept] =
+      (Entry){ { rest_ns, LULL_PALETTE_COLOR (families[LULL_FAMILY_HARMLESS]) }, _ ("Smaller causes") };
+  split->n_entries = n_kept + 1;
+}
+
 static Split
 split_breakdown (const LullBreakdown *breakdown)
 {
@@ -65,6 +83,7 @@ split_breakdown (const LullBreakdown *breakdown)
   for (guint cause = 0; cause < LULL_N_CAUSES; cause++)
     add_entry (&split, lull_cause_get_label (cause), breakdown->idle_ns[cause], lull_cause_color (cause));
   qsort (split.entries + n_busy, split.n_entries - n_busy, sizeof (Entry), compare_entries);
+  fold_slivers (&split, n_busy);
   return split;
 }
 
@@ -189,7 +208,7 @@ add_path_tracks (GtkWidget *card, LullDocument *document, gint64 total_ns)
   GtkWidget *list = lull_append (card, lull_column_new (3));
 
   lull_append (list, lull_text_new (_ ("It Runs Along"), "lull-heading"));
-  for (guint i = 0; i < MIN (capture->n_tracks, MAX_PATH_TRACKS) && shares[i].total_ns > 0; i++)
+  for (guint i = 0; i < MIN (capture->n_tracks, MAX_PATH_TRACKS) && shares[i].total_ns > total_ns / SLIVER_PARTS; i++)
     {
       g_autofree char *path = lull_track_dup_path (capture, &capture->tracks[shares[i].track], NULL);
       GtkWidget *line = lull_row_new (8);
@@ -252,7 +271,8 @@ build (LullPanel *panel, LullDocument *document)
   column = lull_column_new (8);
   gtk_widget_add_css_class (column, "lull-side-content");
   add_text (column, "lull-verdict",
-            g_strdup_printf (_ ("The %s from %s to %s"), lull_format_duration (lull_span_length (analysis->run)).text,
+            g_strdup_printf (_ ("The run lasts %s, from %s to %s."),
+                             lull_format_duration (lull_span_length (analysis->run)).text,
                              lull_format_time (analysis->run.start_ns, LULL_MS).text,
                              lull_format_time (analysis->run.end_ns, LULL_MS).text));
   for (guint i = 0; i < MIN (n_gpus, MAX_GPUS); i++)
