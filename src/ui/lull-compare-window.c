@@ -225,14 +225,17 @@ lull_compare_window_init (LullCompareWindow *self)
 GtkWindow *
 lull_compare_window_new (GtkWindow *origin, const LullOpenOptions *before, const LullOpenOptions *after)
 {
-  int height = gtk_widget_get_height (GTK_WIDGET (origin));
-  LullCompareWindow *self =
-      g_object_new (LULL_TYPE_COMPARE_WINDOW, "application", gtk_window_get_application (origin), "default-width",
-                    gtk_widget_get_width (GTK_WIDGET (origin)), "default-height", height, NULL);
+  LullCompareWindow *self = g_object_new (LULL_TYPE_COMPARE_WINDOW, "application", gtk_window_get_application (origin),
+                                          "maximized", gtk_window_is_maximized (origin), NULL);
+  int width;
+  int height;
+
+  gtk_window_get_default_size (origin, &width, &height);
+  gtk_window_set_default_size (GTK_WINDOW (self), width, height);
 
   self->loaders[LULL_BEFORE] = lull_loader_new (before);
   self->loaders[LULL_AFTER] = lull_loader_new (after);
-  gtk_paned_set_position (self->paned, (int) (height * TIMELINES_SHARE));
+  gtk_paned_set_position (self->paned, (int) (gtk_widget_get_height (GTK_WIDGET (origin)) * TIMELINES_SHARE));
   build (self);
   return GTK_WINDOW (self);
 }

@@ -141,11 +141,18 @@ lull_document_set_capture (LullDocument *self, const LullCapture *capture, gbool
 {
   /* Listeners may still point into the earlier capture until they hear of the new one. */
   g_autoptr (LullCapture) earlier = self->capture;
-  gboolean follows = capture != NULL && (earlier == NULL || same_span (self->view, earlier->span));
+  gboolean clock_changed = self->is_loaded && capture != NULL && !same_span (capture->span, earlier->span);
+  gboolean follows = capture != NULL && (earlier == NULL || clock_changed || same_span (self->view, earlier->span));
 
   lull_document_select (self, LULL_NO_EVENT);
   lull_searcher_set_capture (self->searcher, capture);
   lull_document_set_analysis (self, NULL);
+  if (clock_changed)
+    {
+      lull_document_set_range (self, (LullSpan){ 0 });
+      g_array_set_size (self->past, 0);
+      g_array_set_size (self->future, 0);
+    }
 
   self->capture = capture != NULL ? lull_capture_ref (capture) : NULL;
   self->is_loaded = is_loaded;
@@ -160,6 +167,15 @@ lull_document_set_capture (LullDocument *self, const LullCapture *capture, gbool
     g_signal_emit (self, signals[VIEW_CHANGED], 0);
 }
 
+/* A cropped capture also holds long ranges and evidence from far outside its stretch. */
+static void
+frame_crop (LullDocument *self)
+{
+  if (self->past->len == 0 && same_span (self->view, self->capture->span)
+      && lull_source_get_fact (self->capture->sources, LULL_FACT_STRETCH_START) != NULL)
+    lull_document_set_view (self, self->analysis->run);
+}
+
 void
 lull_document_set_analysis (LullDocument *self, const LullAnalysis *analysis)
 {
@@ -170,6 +186,8 @@ lull_document_set_analysis (LullDocument *self, const LullAnalysis *analysis)
       lull_document_focus (self, -1, 0);
       self->analysis = analysis != NULL ? lull_analysis_ref (analysis) : NULL;
       g_signal_emit (self, signals[ANALYSIS_CHANGED], 0);
+      if (analysis != NULL)
+        frame_crop (self);
     }
 }
 

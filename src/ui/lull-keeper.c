@@ -172,7 +172,6 @@ static void
 restore_place (LullKeeper *self, const LullPlace *place)
 {
   LullSpan whole = lull_document_get_capture (self->document)->span;
-  LullSpan view = lull_document_get_view (self->document);
 
   if (place->tracks != NULL)
     {
@@ -180,8 +179,7 @@ restore_place (LullKeeper *self, const LullPlace *place)
 
       lull_timeline_set_track_state (self->timeline, state);
     }
-  if (view.start_ns != whole.start_ns || view.end_ns != whole.end_ns
-      || lull_span_length (lull_span_intersect (place->view, whole)) == 0)
+  if (lull_document_can_go (self->document, -1) || lull_span_length (lull_span_intersect (place->view, whole)) == 0)
     return;
 
   if (place->view.start_ns != whole.start_ns || place->view.end_ns != whole.end_ns)

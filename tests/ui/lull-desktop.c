@@ -85,7 +85,7 @@ desktop_init (int *argc, char ***argv)
 
   gtk_init ();
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink", FALSE,
-                "gtk-double-click-time", 0, NULL);
+                "gtk-double-click-time", 60000, NULL);
   application = lull_application_new (NULL);
   g_assert_true (g_application_register (application, NULL, NULL));
 }

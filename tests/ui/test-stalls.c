@@ -134,7 +134,12 @@ test_where_time_went (void)
 static void
 test_healthy (void)
 {
-  wait_for_text (open_capture ("healthy.sqlite.zst"), "No Stalls");
+  LullWindow *window = open_capture ("healthy.sqlite.zst");
+
+  lull_document_set_range (get_document (window), (LullSpan){ 700 * LULL_MS, 1100 * LULL_MS });
+  desktop_press ("l");
+  wait_for_text (window, "No Stalls");
+  g_assert_null (find_type (window, LULL_TYPE_FINDING_CARD));
 }
 
 int

@@ -2,33 +2,38 @@
 
 #include <glib/gi18n.h>
 
+#include "export/lull-fact-labels.h"
 #include "model/lull-labels.h"
 #include "ui/lull-widgets.h"
 #include "ui/panels/lull-dossier.h"
 
-static const char *
-get_fact_label (const char *key)
+static gboolean
+is_major (const char *key)
 {
-  static const char *const labels[][2] = {
-    { LULL_FACT_TOOL, N_ ("Tool") },        { LULL_FACT_TOOL_VERSION, N_ ("Tool version") },
-    { LULL_FACT_TOOL_FLAGS, N_ ("Flags") }, { LULL_FACT_COMMAND, N_ ("Command") },
-    { LULL_FACT_HOST, N_ ("Host") },        { LULL_FACT_USER, N_ ("User") },
-    { LULL_FACT_OS, N_ ("System") },        { LULL_FACT_DRIVER, N_ ("Driver") },
-    { LULL_FACT_RUNTIME, N_ ("Runtime") },  { LULL_FACT_RANK, N_ ("Rank") },
-  };
+  for (guint i = 0; lull_fact_get_nth_key (i) != NULL; i++)
+    if (g_str_equal (key, lull_fact_get_nth_key (i)))
+      return TRUE;
+  return FALSE;
+}
 
-  for (guint i = 0; i < G_N_ELEMENTS (labels); i++)
-    if (g_str_equal (key, labels[i][0]))
-      return _ (labels[i][1]);
-  return key;
+static void
+add_facts (LullDossier *dossier, const LullSource *source)
+{
+  const char *key;
+
+  for (guint i = 0; (key = lull_fact_get_nth_key (i)) != NULL; i++)
+    if (lull_source_get_fact (source, key) != NULL)
+      lull_dossier_add (dossier, lull_fact_get_label (key), "%s", lull_source_get_fact (source, key));
+  for (guint i = 0; i < source->n_facts; i++)
+    if (!is_major (source->facts[i].key))
+      lull_dossier_add (dossier, lull_fact_get_label (source->facts[i].key), "%s", source->facts[i].value);
 }
 
 static void
 add_source (LullDossier *dossier, const LullCapture *capture, const LullSource *source)
 {
   lull_dossier_begin (dossier, capture->n_sources > 1 ? source->title : _ ("Recording"), LULL_SECTION_NARROW);
-  for (guint i = 0; i < source->n_facts; i++)
-    lull_dossier_add (dossier, get_fact_label (source->facts[i].key), "%s", source->facts[i].value);
+  add_facts (dossier, source);
   lull_dossier_add (dossier, _ ("Format"), "%s", source->format);
   lull_dossier_add (dossier, _ ("Covers"), _ ("%s to %s"), lull_format_time (source->span.start_ns, LULL_MS).text,
                     lull_format_time (source->span.end_ns, LULL_MS).text);

@@ -89,7 +89,7 @@ draw_badge (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer c
 
   draw_disc (area, cr, width, height, color);
   pango_layout_get_pixel_extents (layout, &ink, NULL);
-  lull_color_set_source (lull_color_for_text (get_color (GPOINTER_TO_SIZE (color))), cr);
+  lull_color_set_source (get_color (LULL_PALETTE_COLOR (background)), cr);
   cairo_move_to (cr, (width - ink.width) / 2.0 - ink.x, (height - ink.height) / 2.0 - ink.y);
   pango_cairo_show_layout (cr, layout);
 }
