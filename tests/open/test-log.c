@@ -187,6 +187,8 @@ test_messages (void)
       LULL_ROLE_GPU_FAULT },
     { "[1.000000] NVRM: Xid (PCI:0000:03:00): 109, pid=7, name=codename, Ch 0008", LULL_PRIVACY_USER,
       LULL_ROLE_GPU_FAULT },
+    { "[1.000000] NVRM: Xid (PCI:0000:03:00): 13, pid=100, /home/alice/a.out", LULL_PRIVACY_USER, LULL_ROLE_GPU_FAULT },
+    { "[1.000000] " FAULT " in codename", LULL_PRIVACY_USER, LULL_ROLE_GPU_FAULT },
     { "[1.000000] NVRM: GPU Board Serial Number: 1650123", LULL_PRIVACY_PRIVATE, LULL_ROLE_NONE },
     { "[1.000000] wlan0: associate with 00:11:22:33:44:55", LULL_PRIVACY_PRIVATE, LULL_ROLE_NONE },
   };

@@ -11,10 +11,15 @@
 #define MAX_ENTRY_BRACKETS 64
 #define NO_BREAK_SPACE "\xc2\xa0" /* in text copied from a forum */
 
-/* The drivers' own words, which name neither the user nor the program. Newer Xid lines name the process. */
+/* A line of nothing but numbers and the drivers' own words names neither the user nor the program. */
+#define NVGPU_ERROR "nvgpu: +[\\w.]+ +\\w+:\\d+ +\\[[A-Z]+\\] +(?=.*(ctxsw timeout error|error notifier set to))"
+#define XID_ERROR "NVRM: Xid \\((PCI:)?[[:xdigit:]:.]+( GPU-[CI]+:\\d+)*\\): \\d+,"
+#define DRIVER_WORD                                                                                                    \
+  "(?i:ack|active|awaiting|bus|ch|channel|context|ctx|ctxsw|engine|error|errorstring|esr|exception|fallen|fault|fifo"  \
+  "|for|gpc|gpu|graphics|gsp|has|host|id|info|intr|mmu|ms|notifier|off|on|pfifo|pid|sched|set|sm|switch|the|timeout"   \
+  "|to|tpc|tsg|warp)"
 #define DRIVER_MESSAGE                                                                                                 \
-  "^(nvgpu: +[\\w.]+ +\\w+:\\d+ +\\[[A-Z]+\\] +(Host pfifo |fifo sched )?(ctxsw timeout error|error notifier set to)"  \
-  "|NVRM: Xid \\([\\w:. -]+\\): \\d+,(?!.*name=))"
+  "^(" NVGPU_ERROR "|" XID_ERROR ")(?:[ ,.:=()]|\\b(?:" DRIVER_WORD "|0x[[:xdigit:]]+|\\d[[:xdigit:]]*)\\b)*+$"
 
 /* Returns: (transfer full): valid UTF-8. PowerShell redirects as UTF-16, and a crash leaves NULs in a log. */
 static char *
