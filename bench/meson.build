@@ -1,0 +1,3 @@
+executable('sqlite-floor', 'sqlite-floor.c', dependencies: [gio_dep, dependency('sqlite3')])
+executable('interact', 'interact.c', dependencies: [import_dep, export_dep])
+shared_module('block-watch', 'block-watch.c', dependencies: gio_dep)

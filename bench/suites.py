@@ -1,0 +1,216 @@
+"""Time every feature of Lull, and print a Markdown table for each suite. Inputs are generated once and kept."""
+import argparse
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import measure
+import shapes
+from measure import Command, Cost
+
+MB, GIB = 10**6, 2**30
+
+
+def print_row(work: str, measured: str, value: float | None = None, limit: float | None = None, unit: str = "",
+              at_least: bool = False) -> None:
+    figure = "" if value is None else f"{float(f'{value:.3g}'):g}{unit}"
+    target = ""
+    if value is not None and limit is not None:
+        target = f"{limit:g}{unit}: {'met' if (value >= limit if at_least else value <= limit) else 'MISSED'}"
+    print(f"| {work:<46} | {measured:<34} | {figure:<20} | {target:<28} |", flush=True)
+
+
+def describe(cost: Cost) -> str:
+    return f"{cost.seconds:.3f} s, {cost.cpu_seconds:.2f} s of CPU, {cost.peak_bytes / MB:,.0f} MB"
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options = options
+        self.scratch = scratch
+        self.lull: Path = options.build / "src/cli/lull"
+        self.tiny = scratch / "tiny.json"
+        shapes.tiny(self.tiny)
+        os.environ.update(XDG_CACHE_HOME=str(scratch / "cache"), XDG_DATA_HOME=str(scratch / "data"), LULL_CACHE_MB="1000000")
+
+    def scaled(self, size: int) -> int:
+        return max(1, round(size * float(self.options.scale)))
+
+    def input(self, write: shapes.Writer, size: int) -> Path:
+        size = self.scaled(size)
+        path: Path = self.options.inputs / f"{write.__name__}-{size}"
+        if not path.exists():
+            with tempfile.TemporaryDirectory(dir=self.options.inputs) as folder:
+                write(Path(folder, path.name), size)
+                Path(folder, path.name).rename(path)
+            os.sync()
+        return path
+
+    def standard(self) -> Path:
+        return self.options.capture or self.input(shapes.server, 60)
+
+    def clear_cache(self) -> None:
+        shutil.rmtree(self.scratch / "cache/lull", ignore_errors=True)
+
+    def time(self, command: Command, cold: bool = False, data_limit: int | None = None) -> Cost:
+        """Returns the run with the median time. Cold means without Lull's cache; the input stays in the system's."""
+        costs = []
+        for _ in range(self.options.runs):
+            if cold:
+                self.clear_cache()
+            costs.append(measure.run(command, data_limit))
+        return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+    def interact(self, capture: Path) -> dict[str, float]:
+        return measure.read_figures(measure.run([self.options.build / "bench/interact", capture]).output)
+
+
+def commands(bench: Bench) -> None:
+    capture, out = bench.standard(), bench.scratch / "out"
+    floor = bench.time([bench.options.build / "bench/sqlite-floor", capture])
+    rows = int(floor.output)
+    print_row(f"SQLite floor, {rows:,} rows", describe(floor))
+
+    def against_floor(work: str, command: Command, limit: float | None = None, cold: bool = False) -> Cost:
+        cost = bench.time([bench.lull, *command], cold)
+        print_row(work, describe(cost), cost.seconds / floor.seconds, limit, "× floor")
+        return cost
+
+    first_open = against_floor("First open (`info`)", ["info", capture], 2, cold=True)
+    print_row("Its peak memory", "", first_open.peak_bytes / rows, 40, " bytes a row")
+    against_floor("First `stalls`", ["stalls", capture], 4, cold=True)
+    against_floor("`stalls` again", ["stalls", capture], 0.1)
+    against_floor("`screenshot`", ["screenshot", capture, "-o", f"{out}.png"], 0.2)
+    for group in ("kernel", "api", "copy", "range"):
+        against_floor(f"`stats --by {group}`", ["stats", capture, "--by", group])
+    against_floor("`compare`", ["compare", capture, capture])
+    against_floor("`report`", ["report", capture, "-o", f"{out}.html"])
+    for command, suffix in (("screenshot", "png"), ("screenshot", "svg"), ("screenshot", "pdf"), ("export", "json.gz")):
+        cost = bench.time([bench.lull, command, capture, "--finding", "1", "-o", f"{out}.{suffix}"])
+        print_row(f"`{command}` of one finding, as {suffix}", describe(cost), cost.seconds, 1, " s")
+
+
+def interaction(bench: Bench) -> None:
+    figures = bench.interact(bench.standard())
+    for name, work, limit in (("frame-median", "A 1920×1080 frame, median", None),
+                              ("frame-p99", "A 1920×1080 frame, 99th percentile", 8),
+                              ("hover-p99", "Hover, 99th percentile", 2),
+                              ("search-max", "First search hit, slowest", 100),
+                              ("statistics-max", "Statistics of a selection, slowest", 200)):
+        print_row(work, "", figures[name] * 1000, limit, " ms")
+
+
+def window(bench: Bench) -> None:
+    command = [bench.lull, bench.standard()]
+    with measure.virtual_display() as environment:
+        # The first window on a machine also builds the font and shader caches.
+        small = [measure.open_window([bench.lull, bench.tiny], environment) for _ in range(2)][-1]
+        bench.clear_cache()
+        first = measure.open_window(command, environment | {"LD_PRELOAD": str(bench.options.build / "bench/libblock-watch.so")}, idle_s=5)
+        again = measure.open_window(command, environment)
+    print_row("First content on screen", "", first["first-frame"], 0.5, " s")
+    print_row("Index complete", "", first["loaded"], None, " s")
+    print_row("Findings listed", "", first["analysed"], None, " s")
+    print_row("Longest block of the main thread", "", first["longest-block"] * 1000, 50, " ms")
+    print_row("Left alone", "", first["idle"] * 100, 0, "% of a core")
+    print_row("Reopen, with findings", "", again["analysed"], 0.3, " s")
+    print_row("A 10 kB file, with findings", "", small["analysed"], None, " s")
+
+
+def pytorch(bench: Bench) -> None:
+    trace = bench.input(shapes.pytorch_trace, 1000 * MB)
+    size = trace.stat().st_size
+    cost = bench.time([bench.lull, "info", trace], cold=True)
+    print_row(f"First open of {size / MB:,.0f} MB", describe(cost), size / MB / cost.seconds, 300, " MB/s", at_least=True)
+    print_row("Its peak memory", "", cost.peak_bytes / size, 0.25, "× the file")
+    print_row("First `stalls`", describe(bench.time([bench.lull, "stalls", trace], cold=True)))
+    print_row("First `stalls` of 10 kB", describe(bench.time([bench.lull, "stalls", bench.tiny], cold=True)))
+
+
+def print_growth(bench: Bench, what: str, write: shapes.Writer, size: int) -> None:
+    """At four times the size, quadratic work would take four times as long for each item."""
+    quarter, whole = (bench.time([bench.lull, "stalls", bench.input(write, n)], cold=True) for n in (size // 4, size))
+    print_row(f"First `stalls`, {bench.scaled(size):,} {what}", describe(whole),
+              whole.seconds / quarter.seconds / 4, 2, "× growth")
+    print_row("  A frame, 99th percentile", "", bench.interact(bench.input(write, size))["frame-p99"] * 1000, 8, " ms")
+
+
+def other_shapes(bench: Bench) -> None:
+    for what, write, size in shapes.SHAPES:
+        print_growth(bench, what, write, size)
+
+
+def ranks(bench: Bench) -> None:
+    print_growth(bench, "ranks of 250 MB", shapes.job, 64)
+
+
+def tenfold(bench: Bench) -> None:
+    captures = [bench.input(shapes.server, seconds) for seconds in (60, 600)]
+    for command in ("info", "stalls"):
+        small, large = (bench.time([bench.lull, command, path], cold=True, data_limit=4 * GIB) for path in captures)
+        print_row(f"First `{command}`, with data capped at 4 GiB", describe(large), large.seconds / small.seconds / 10, 1.3, "× growth")
+    print_row("A frame, 99th percentile", "", bench.interact(captures[1])["frame-p99"] * 1000, 8, " ms")
+
+
+def nsys(bench: Bench) -> None:
+    # nsys adds tables to the export that it is given.
+    capture = Path(shutil.copy(bench.standard(), bench.scratch / "capture.sqlite"))
+    pairs: list[tuple[list[str], list[str]]] = [(["stats", "--by", "kernel"], ["stats", "--report", "cuda_gpu_kern_sum"]),
+                                                (["stats", "--by", "api"], ["stats", "--report", "cuda_api_sum"]),
+                                                (["stalls"], ["analyze"])]
+    for ours, theirs in pairs:
+        lull_cost = bench.time([bench.lull, *ours, capture], cold=True)
+        cost = measure.run(["nsys", *theirs, capture])
+        print_row(f"`nsys {' '.join(theirs)}`", describe(cost), cost.seconds / lull_cost.seconds, None, f"× `lull {ours[0]}`")
+
+
+def report(bench: Bench) -> None:
+    path, export = bench.options.report, bench.scratch / "export.sqlite"
+    if path is None:
+        raise SystemExit("This suite needs --report FILE.nsys-rep")
+    plain = measure.run(["nsys", "export", "--type", "sqlite", "--output", export, path])
+    print_row("`nsys export`", describe(plain))
+    bench.clear_cache()
+    with measure.virtual_display() as environment:
+        figures = measure.open_window([bench.lull, path], environment)
+    for name, work, limit in (("first-frame", "First content on screen", 0.2), ("loaded", "Index complete", None)):
+        print_row(work, f"{figures[name]:.3f} s", figures[name] / plain.seconds, limit, "× export")
+    sliced, whole = (json.loads(measure.run([bench.lull, "info", "--json", file]).output)["counts"] for file in (path, export))
+    print_row("Events that differ from the plain export", "", sum(abs(sliced[kind] - whole[kind]) for kind in whole), 0)
+
+
+SUITES: dict[str, Callable[[Bench], None]] = {
+    "commands": commands, "interaction": interaction, "window": window, "pytorch": pytorch, "shapes": other_shapes,
+    "nsys": nsys, "report": report, "tenfold": tenfold, "ranks": ranks}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE",
+                        help=f"of {', '.join(SUITES)}. The last two need over 20 GB of disk each, and run only when named")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--inputs", type=Path, help="where inputs and the index cache go (default: build/bench/inputs)")
+    parser.add_argument("--scale", type=float, default=1, help="size of the inputs; 0.05 makes a quick trial")
+    parser.add_argument("--runs", type=int, default=3, help="runs of each command, of which the median counts")
+    parser.add_argument("--capture", type=Path, help="an Nsight Systems export to use as the standard capture")
+    parser.add_argument("--report", type=Path, help="a large .nsys-rep, for the suite `report`")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - SUITES.keys():
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    options.inputs = (options.inputs or options.build / "bench/inputs").resolve()
+    options.inputs.mkdir(parents=True, exist_ok=True)
+
+    usual = ["commands", "interaction", "window", "pytorch", "shapes"]
+    usual += ["nsys"] * bool(shutil.which("nsys")) + ["report"] * bool(options.report)
+    with tempfile.TemporaryDirectory(dir=options.inputs) as scratch:
+        bench = Bench(options, Path(scratch))
+        for name in options.suites or usual:
+            print(f"\n## {name}\n\n| Work | Time, peak memory | Result | Target |\n|---|---|---|---|", flush=True)
+            SUITES[name](bench)
+
+
+if __name__ == "__main__":
+    main()
