@@ -88,6 +88,7 @@ test_vendors_names (void)
       "ncclKernel_AllReduce_RING_LL_Sum_float(ncclDevComm*, unsigned long, ncclWork*)\n");
   assert_privacy (LULL_EVENT_RANGE, LULL_PRIVACY_VENDOR,
                   "aten::addmm\n"
+                  "aten::add_, seq = 7, op_id = 12, sizes = [[3, 4], []]\n"
                   "autograd::engine::evaluate_function: NativeLayerNormBackward0\n"
                   "ProfilerStep#12\n"
                   "Optimizer.step#AdamW.step\n"
@@ -119,6 +120,7 @@ test_users_names (void)
   assert_privacy (LULL_EVENT_RANGE, LULL_PRIVACY_USER,
                   "aten::add /home/ada/bluebird.py\n"
                   "bluebird::op\n"
+                  "aten::add, bluebird\n"
                   "BluebirdBackward0\n"
                   "autograd::engine::evaluate_function: BluebirdBackward\n"
                   "Optimizer.step#Bluebird.step\n"

@@ -131,8 +131,13 @@ is_operator (const char *name)
 {
   gsize length = lull_identifier_length (name);
 
-  return g_str_has_prefix (name + length, "::") && is_identifier (name + length + 2)
-         && lull_words_match_len (operator_namespaces, name, length);
+  if (!g_str_has_prefix (name + length, "::") || !lull_words_match_len (operator_namespaces, name, length))
+    return FALSE;
+
+  /* As an NVTX range, it ends like ", seq = 7, op_id = 12". */
+  const char *rest = name + length + 2 + lull_identifier_length (name + length + 2);
+
+  return *rest == '\0' || (*rest == ',' && lull_words_spell ("seq op id ids input sizes", rest, strlen (rest), 0));
 }
 
 /* Such as AddmmBackward0. A user's function gives its own name to its node. */
