@@ -260,7 +260,8 @@ test_facts (void)
       NSYS_STRINGS
       "INSERT INTO StringIds VALUES (1, 'TOKEN=hunter2');"
       "CREATE TABLE TARGET_INFO_SYSTEM_ENV (name, value);"
-      "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('Hostname', 'rig'), ('OsDescription', 'Microsoft Windows 11'),"
+      "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('NvDriverVersion', '47010301'), ('OsDescription', 'Microsoft Windows "
+      "11'),"
       "  ('DeviceEnvironment', 'TOKEN=hunter2;CUDA_MODULE_LOADING=EAGER;CUDA_DEVICE_MAX_CONNECTIONS=8;'),"
       "  ('TargetInstallDir', 'C:\\Program Files\\Nsight Systems 2024.5.1\\target-windows-x64');"
       "CREATE TABLE META_DATA_CAPTURE (name, value);"
@@ -279,6 +280,7 @@ test_facts (void)
 
   assert_fact (capture, LULL_FACT_TOOL_VERSION, "2024.5.1");
   assert_fact (capture, LULL_FACT_TOOL_FLAGS, "--trace=cuda --gpuctxsw=true");
+  assert_fact (capture, LULL_FACT_DRIVER, "470.103.01");
   assert_fact (capture, LULL_FACT_COMMAND, "train -v");
   assert_fact (capture, LULL_FACT_OS, "Windows 11");
   assert_fact (capture, LULL_FACT_BATCHED, "WDDM");

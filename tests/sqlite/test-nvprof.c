@@ -61,7 +61,7 @@ test_markers_and_migrations (void)
               "0, 0, 0);");
 
   assert_events (capture, "migrations gpu=0 pid=0\n"
-                          "  12..13 Memcpy HtoD (managed) value=4096\n"
+                          "  12..13 Migration HtoD value=1\n"
                           "  14 CPU page fault value=1\n"
                           "ranges pid=0 tid=4294967294\n"
                           "  10..20 step\n"

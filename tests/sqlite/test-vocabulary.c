@@ -96,6 +96,7 @@ test_vendors_names (void)
                   "<built-in method poll of select.poll object at 0x7fa0>\n"
                   "MPI_Wait\n");
   assert_privacy (LULL_EVENT_CALL, LULL_PRIVACY_VENDOR, "cuInit\nhipFree\nhsa_init\ncudnnAddTensor\nvkQueueSubmit");
+  assert_privacy (LULL_EVENT_COUNTER, LULL_PRIVACY_VENDOR, "SMs Active\nCompute Warps in Flight [Avg]");
   assert_privacy (LULL_EVENT_OVERHEAD, LULL_PRIVACY_VENDOR, "CUDA profiling initialization\ndlopen(libcuda.so.1)");
 }
 
@@ -129,6 +130,7 @@ test_users_names (void)
                   "MPI_Bluebird\n"
                   "cudaBluebird\n");
   assert_privacy (LULL_EVENT_CALL, LULL_PRIVACY_USER, "custom_bluebird\nglobal_bluebird\ncudaFree bluebird");
+  assert_privacy (LULL_EVENT_COUNTER, LULL_PRIVACY_USER, "Bluebird Active");
   assert_privacy (LULL_EVENT_OVERHEAD, LULL_PRIVACY_USER, "dlopen(libbluebird.so)\ndlopen(libc-bluebird.so)");
 }
 

@@ -29,6 +29,13 @@ enum
   MARKER_END = 4,
 };
 
+enum
+{
+  PAGING_TO_HOST = 2,
+  PAGING_CPU_FAULT = 3,
+  PAGING_GPU_FAULT = 4,
+};
+
 static const LullQuery strings = { "StringTable", "_id_", "value" };
 
 static gint64
@@ -236,43 +243,25 @@ read_overhead (LullScan *scan, LullRow row)
   lull_scan_add_to_thread (scan, LULL_TRACK_OVERHEAD, get_process (scan), get_object_thread (row, 3), &event);
 }
 
+/* nvprof reports migrations with the faults, and not among the copies. */
 static void
 read_unified_memory (LullScan *scan, LullRow row)
 {
-  static const struct
-  {
-    LullEventKind kind;
-    const char *name;
-    LullDirection direction;
-    gboolean is_on_source;
-  } counters[] = {
-    [1] = { LULL_EVENT_COPY, NULL, LULL_DIRECTION_TO_DEVICE },
-    [2] = { LULL_EVENT_COPY, NULL, LULL_DIRECTION_TO_HOST, TRUE },
-    [3] = { LULL_EVENT_FAULT, LULL_CPU_FAULT_NAME },
-    [4] = { LULL_EVENT_FAULT, LULL_GPU_FAULT_NAME },
-    [5] = { LULL_EVENT_FAULT, "Thrashing" },
-    [6] = { LULL_EVENT_FAULT, "Throttling" },
-    [7] = { LULL_EVENT_FAULT, "Remote map" },
-    [8] = { LULL_EVENT_COPY, NULL, LULL_DIRECTION_PEER },
+  static const char *const names[] = {
+    NULL,        "Migration HtoD", "Migration DtoH", LULL_CPU_FAULT_NAME, LULL_GPU_FAULT_NAME,
+    "Thrashing", "Throttling",     "Remote map",     "Migration DtoD",
   };
-  const guint64 cpu_fault = 3;
-  const guint64 gpu_fault = 4;
   guint64 kind = lull_int (row, 2);
   gint64 start = lull_int (row, 0);
+  gint32 device = kind == PAGING_CPU_FAULT ? 0 : (gint32) lull_int (row, kind == PAGING_TO_HOST ? 4 : 5);
   LullEvent event;
 
-  if (kind == 0 || kind >= G_N_ELEMENTS (counters))
+  if (kind == 0 || kind >= G_N_ELEMENTS (names))
     lull_builder_add_notice (scan->builder, LULL_NOTICE_NOT_SHOWN, 1, scan->table->name);
-  else if (lull_scan_make_event (scan, counters[kind].kind, start, MAX (start, lull_int (row, 1)), &event))
+  else if (lull_scan_make_event (scan, LULL_EVENT_FAULT, start, MAX (start, lull_int (row, 1)), &event))
     {
-      gint32 device = kind == cpu_fault ? 0 : (gint32) lull_int (row, counters[kind].is_on_source ? 4 : 5);
-
-      /* The value counts bytes, faults on a GPU, or nothing at all. */
-      event.value = event.kind == LULL_EVENT_COPY || kind == gpu_fault ? lull_int (row, 3) : 1;
-      if (counters[kind].name != NULL)
-        event.name = lull_scan_name_constant (scan, counters[kind].name);
-      else
-        lull_scan_describe_copy (scan, &event, counters[kind].direction, LULL_MEMORY_MANAGED);
+      event.value = kind == PAGING_GPU_FAULT ? lull_int (row, 3) : 1;
+      event.name = lull_scan_name_constant (scan, names[kind]);
       lull_scan_add_to_gpu (scan, LULL_TRACK_MIGRATIONS, MAX (device, 0), get_process (scan), LULL_NO_ID, &event);
     }
 }

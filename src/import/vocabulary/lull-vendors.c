@@ -105,6 +105,14 @@ static const char overhead_words[] =
     "jit activity request uvm init unrecognized table writerows optable apitable copyapitable kernelapitable "
     "monitortable stringtable hcc callback";
 
+static const char metric_words[] =
+    "accesses active activity allocated allocation alu async available average avg bandwidth bar block blocks bytes "
+    "cache clock commands compute context copy ctas ctc cycle cycles data dispatch dram draw engine flight fma "
+    "frequency from geometry gpc gpu graphics heavy hit idle instructions issue launch launched light memory metric "
+    "mhz miss nvlink occupancy pcie peer per pipe pixel protocol rate read register requests responses rtcore sectors "
+    "sfu shader shared sms stalled started switch switches sync sys tensor tess tex texture throughput total tpc "
+    "unallocated usage user vertex vram vtg warp warps write";
+
 static gboolean
 is_identifier (const char *text)
 {
@@ -276,4 +284,10 @@ lull_is_vendor_overhead (const char *name)
       return lull_is_vendor_module (module);
     }
   return lull_words_spell (overhead_words, name, strlen (name), 0);
+}
+
+gboolean
+lull_is_vendor_metric (const char *name)
+{
+  return lull_words_spell (metric_words, name, strlen (name), CODE_LETTERS);
 }

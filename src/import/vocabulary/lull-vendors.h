@@ -17,3 +17,6 @@ gboolean lull_is_vendor_symbol (const char *name);
 gboolean lull_is_vendor_module (const char *name);
 
 gboolean lull_is_vendor_overhead (const char *name);
+
+/* A hardware counter. Users can define sets of their own. */
+gboolean lull_is_vendor_metric (const char *name);

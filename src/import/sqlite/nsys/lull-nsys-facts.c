@@ -188,6 +188,19 @@ is_batched (const Facts *self, gboolean is_windows)
   return is_windows && !is_all_tcc;
 }
 
+/* Older versions leave out the dots of 418.67, 460.32.03 and 470.103.01. */
+static char *
+dup_driver_version (const char *text)
+{
+  int length = (int) strspn (text, "0123456789");
+
+  if (text[length] != '\0' || length < 5 || length > 8)
+    return g_strdup (text);
+  if (length < 7)
+    return g_strdup_printf ("%.3s.%s", text, text + 3);
+  return g_strdup_printf ("%.3s.%.*s.%s", text, length - 5, text + 3, text + length - 2);
+}
+
 static void
 set_machine (const Facts *self)
 {
@@ -197,6 +210,7 @@ set_machine (const Facts *self)
                         || strstr (description, "Windows") != NULL;
   const char *windows = strstr (description, "Windows");
   const char *host = get_value (self, "Hostname");
+  g_autofree char *driver = dup_driver_version (get_value (self, "NvDriverVersion"));
   guint64 cuda = g_ascii_strtoull (get_value (self, "CudaDriverVersion"), NULL, 10);
   g_autofree char *runtime = g_strdup_printf ("CUDA %u.%u", (guint) (cuda / 1000), (guint) (cuda % 1000 / 10));
 
@@ -204,7 +218,7 @@ set_machine (const Facts *self)
   set_fact (self, LULL_FACT_HOST, *host != '\0' ? host : get_value (self, "DEVICE_DISPLAY_NAME"), LULL_PRIVACY_PRIVATE);
   set_fact (self, "cpu", get_value (self, "CpuDescription"), LULL_PRIVACY_VENDOR);
   set_fact (self, "cpu-cores", get_value (self, "CpuCores"), LULL_PRIVACY_VENDOR);
-  set_fact (self, LULL_FACT_DRIVER, get_value (self, "NvDriverVersion"), LULL_PRIVACY_VENDOR);
+  set_fact (self, LULL_FACT_DRIVER, driver, LULL_PRIVACY_VENDOR);
   set_fact (self, LULL_FACT_RUNTIME, cuda != 0 ? runtime : "", LULL_PRIVACY_VENDOR);
   set_fact (self, LULL_FACT_BATCHED, is_batched (self, is_windows) ? "WDDM" : "", LULL_PRIVACY_VENDOR);
 }

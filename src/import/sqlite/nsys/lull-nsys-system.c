@@ -1,6 +1,7 @@
 /* Rows of what the schedulers and the hardware did. */
 
 #include "import/sqlite/nsys/lull-nsys.h"
+#include "import/vocabulary/lull-vocabulary.h"
 
 /* In the first value of a scheduling edge, beside a LullOffCpu. */
 #define SCHEDULED_IN (-1)
@@ -176,7 +177,7 @@ name_metric (LullScan *scan, gint64 key)
   const char *bracket = *unit != '\0' ? strstr (name, " [") : NULL;
   g_autofree char *text = *name == '\0' ? g_strdup_printf ("GPU metric %u", (guint32) key)
                                         : g_strndup (name, bracket != NULL ? (gsize) (bracket - name) : strlen (name));
-  LullNameId title = lull_builder_intern (scan->builder, (LullName){ text, LULL_PRIVACY_VENDOR });
+  LullNameId title = lull_vocabulary_intern (scan->builder, LULL_EVENT_COUNTER, text);
 
   lull_builder_set_counter (scan->builder, title, 1, unit);
   return title;
