@@ -108,6 +108,39 @@ rule_default_stream (LullSweep *sweep, LullHold *hold, LullStall *stall)
   return FALSE;
 }
 
+/* A kernel that is loaded at its first launch may not start until the device has finished its earlier work. */
+static gboolean
+rule_lazy_loading (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const LullCall *call = hold->call;
+  const GArray *neighbours = lull_hold_get_neighbours (sweep, hold);
+  const LullFound *last = NULL;
+  LullFound record = { .ref = LULL_NO_EVENT };
+  gboolean is_recorded;
+
+  for (guint i = 0; i < neighbours->len; i++)
+    {
+      const LullFound *other = &g_array_index (neighbours, LullFound, i);
+
+      if (lull_hold_follows (sweep, hold, other))
+        last = other;
+      else if (other->event.link < call->event.link && other->event.end_ns > hold->span.end_ns)
+        return FALSE;
+    }
+  if (last == NULL)
+    return FALSE;
+  is_recorded = lull_find_dominant (sweep->capture, call->thread->overhead, lull_event_span (&call->event),
+                                    LULL_ROLES (LULL_ROLE_MODULE_LOAD), &record)
+                > 0;
+  if (!is_recorded && !(call->thread->process->saw_start && lull_is_first_launch (sweep, call, hold->work)))
+    return FALSE;
+
+  lull_stall_link (stall, LULL_PART_CULPRIT, call->ref);
+  lull_stall_link (stall, LULL_PART_EVIDENCE, record.ref);
+  lull_stall_link (stall, LULL_PART_BLOCKER, last->ref);
+  return lull_stall_blame (stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_INFERRED, call->event.name);
+}
+
 /* WDDM keeps launches in a batch until it is full or a later call flushes it. */
 static gboolean
 rule_submit_batching (LullSweep *sweep, LullHold *hold, LullStall *stall)
@@ -132,12 +165,19 @@ gboolean
 lull_rule_gpu_fault (LullSweep *sweep, LullStall *stall)
 {
   LullEventRef line;
+  LullEvent stamp;
 
   if (lull_span_length (stall->span) < LULL_NOTABLE_NS
       || (line = lull_find_fault_line (sweep->capture, stall->span)).track == LULL_NO_TRACK)
     return FALSE;
   lull_stall_link (stall, LULL_PART_EVIDENCE, line);
-  return lull_stall_blame (stall, LULL_CAUSE_GPU_FAULT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
+
+  /* A stamp of whole seconds fits any short wait within them. */
+  lull_capture_get_event (sweep->capture, line, &stamp);
+  return lull_stall_blame (stall, LULL_CAUSE_GPU_FAULT,
+                           stamp.value / 20 > lull_span_length (stall->span) ? LULL_CONFIDENCE_POSSIBLE
+                                                                             : LULL_CONFIDENCE_INFERRED,
+                           LULL_NO_NAME);
 }
 
 /* While the profiler flushes its buffers, on whichever thread, it holds up launches and their work. */
@@ -198,8 +238,9 @@ rule_unmatched_event (LullSweep *sweep, LullHold *hold, LullStall *stall)
 
 /* The first that applies wins, so those with the firmest evidence lead. */
 static const HoldRule rules[] = {
-  rule_own_barrier,    lull_rule_other_process,    lull_rule_copy_engine, lull_rule_saturated,
-  rule_default_stream, lull_rule_false_dependency, rule_any_barrier,      lull_rule_unseen_process,
+  rule_own_barrier,    lull_rule_other_process, lull_rule_copy_engine,
+  lull_rule_saturated, rule_default_stream,     lull_rule_false_dependency,
+  rule_lazy_loading,   rule_any_barrier,        lull_rule_unseen_process,
   rule_profiler,       rule_submit_batching,
 };
 

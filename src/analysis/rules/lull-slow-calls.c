@@ -114,6 +114,35 @@ rule_library_start (const Subject *subject, LullStall *stall)
 }
 
 static gboolean
+blame_queue (const Subject *subject, guint min_outstanding, LullConfidence confidence, LullStall *stall)
+{
+  const LullWork *work = subject->work;
+  const LullTrack *track = work != NULL ? &subject->sweep->capture->tracks[work->ref.track] : NULL;
+  const LullStreamState *stream = subject->call->thread->process->recent[0];
+  guint64 position = work != NULL ? work->ref.position : 0;
+  LullFound blocker;
+
+  /* Recording an event or waiting for one takes a place in the queue too. */
+  if (work == NULL && stream != NULL
+      && (subject->call->role == LULL_ROLE_EVENT_RECORD || subject->call->role == LULL_ROLE_STREAM_WAIT))
+    {
+      track = stream->track;
+      position = stream->end.event.position;
+    }
+  if (track == NULL || position < min_outstanding
+      || position < lull_lane_find (track->lanes, stall->span.start_ns) + min_outstanding)
+    return FALSE;
+  /* Room is made only by work that ends. */
+  if (lull_lane_find (track->lanes, stall->span.end_ns) == lull_lane_find (track->lanes, stall->span.start_ns))
+    return FALSE;
+
+  lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
+  if (lull_find_longest (track, stall->span, &blocker))
+    lull_stall_link (stall, LULL_PART_BLOCKER, blocker.ref);
+  return lull_stall_blame (stall, LULL_CAUSE_QUEUE_FULL, confidence, LULL_NO_NAME);
+}
+
+static gboolean
 rule_overhead (const Subject *subject, LullStall *stall)
 {
   const LullTrack *track = subject->call->thread->overhead;
@@ -135,7 +164,9 @@ rule_overhead (const Subject *subject, LullStall *stall)
       blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_RECORDED);
       break;
     case LULL_ROLE_QUEUE_FULL:
-      blame_call (subject, stall, LULL_CAUSE_QUEUE_FULL, LULL_CONFIDENCE_RECORDED);
+      if (!blame_queue (subject, 1, LULL_CONFIDENCE_RECORDED, stall))
+        blame_call (subject, stall, LULL_CAUSE_QUEUE_FULL, LULL_CONFIDENCE_RECORDED);
+      stall->culprit = LULL_NO_NAME;
       break;
     default:
       lull_stall_link (stall, LULL_PART_HELD, subject->call->ref);
@@ -228,35 +259,6 @@ lull_is_locked_out (LullSweep *sweep, const LullCall *call)
   lull_stall_begin (&stall, lull_event_span (&call->event), call->ref.track);
   return rule_lock (&(Subject){ sweep, call, NULL, lull_span_length (stall.span) }, &stall)
          && (call->thread->os != NULL || call->role != LULL_ROLE_FREE);
-}
-
-static gboolean
-blame_queue (const Subject *subject, guint min_outstanding, LullConfidence confidence, LullStall *stall)
-{
-  const LullWork *work = subject->work;
-  const LullTrack *track = work != NULL ? &subject->sweep->capture->tracks[work->ref.track] : NULL;
-  const LullStreamState *stream = subject->call->thread->process->recent[0];
-  guint64 position = work != NULL ? work->ref.position : 0;
-  LullFound blocker;
-
-  /* Recording an event or waiting for one takes a place in the queue too. */
-  if (work == NULL && stream != NULL
-      && (subject->call->role == LULL_ROLE_EVENT_RECORD || subject->call->role == LULL_ROLE_STREAM_WAIT))
-    {
-      track = stream->track;
-      position = stream->end.event.position;
-    }
-  if (track == NULL || position < min_outstanding
-      || position < lull_lane_find (track->lanes, stall->span.start_ns) + min_outstanding)
-    return FALSE;
-  /* Room is made only by work that ends. */
-  if (lull_lane_find (track->lanes, stall->span.end_ns) == lull_lane_find (track->lanes, stall->span.start_ns))
-    return FALSE;
-
-  lull_stall_link (stall, LULL_PART_CULPRIT, subject->call->ref);
-  if (lull_find_longest (track, stall->span, &blocker))
-    lull_stall_link (stall, LULL_PART_BLOCKER, blocker.ref);
-  return lull_stall_blame (stall, LULL_CAUSE_QUEUE_FULL, confidence, LULL_NO_NAME);
 }
 
 static gboolean

@@ -139,7 +139,7 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
   },
   [LULL_CAUSE_MODULE_LOAD] = {
     .titles = { { N_ ("{culprit} loads or compiles GPU code") } },
-    .explanation = { { N_ ("{where} spent {time} in {culprit}, loading or compiling GPU code.") }, { N_ ("This was the first launch of {held}.") }, { N_ ("Loading also waited for {blocker}.") }, { N_ ("Code is loaded at its first use, and compiled from PTX if the program has no binary for this GPU.") } },
+    .explanation = { { N_ ("{where} lost {time} because {culprit} had to load or compile GPU code.") }, { N_ ("This was the first launch of {held}.") }, { N_ ("Loading also waited for {blocker}.") }, { N_ ("Code is loaded at its first use, and compiled from PTX if the program has no binary for this GPU.") } },
     .evidence = { { N_ ("The profiler recorded {evidence} inside the call.") }, { N_ ("The call loads code, or is a kernel’s first launch or a library’s first call."), LULL_PARTS (LULL_PART_EVIDENCE) } },
     .advice = N_ ("Warm up before the part that matters, or set CUDA_MODULE_LOADING=EAGER. If it takes more than a few milliseconds, build for this GPU’s architecture and make sure that the compute cache is writable and large enough."),
     .wants = LULL_WANT_STACKS,

@@ -1,5 +1,6 @@
 // Usage: stalls SCENARIO FACTS-FILE
 #include "example.cuh"
+#include "indirect.cuh"
 #include "mixed.cuh"
 #include "per-thread.cuh"
 #include "single.cuh"
@@ -11,6 +12,8 @@ main (int argc, char **argv)
     { "example", [] { VisionPipeline ().run (); } },
     { "explicit-sync", [] { explicit_sync (false); } },
     { "explicit-sync-fixed", [] { explicit_sync (true); } },
+    { "indirect", [] { Indirect ().run (); } },
+    { "indirect-per-thread", [] { Indirect ().run (); } },
     { "missing-records", missing_records },
     { "mixed", [] { Mixed ().run (); } },
     { "paced", paced },
