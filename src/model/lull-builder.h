@@ -91,6 +91,10 @@ void lull_builder_name_stream (LullBuilder *self, gint64 gpu, gint64 process, gi
 void lull_builder_set_stream (LullBuilder *self, gint64 gpu, gint64 process, gint64 stream, LullStreamKind kind,
                               gint64 context);
 
+/* For a file that was made from several. @number is what the GPU was called in its own. */
+void lull_builder_set_gpu_origin (LullBuilder *self, gint64 gpu, gint64 number, LullOrigin origin);
+void lull_builder_set_process_origin (LullBuilder *self, gint64 process, LullOrigin origin);
+
 /* A reading is its value × @scale, in @unit, such as "%", "Hz" or "B". Unless set, the scale is 1. */
 void lull_builder_set_counter (LullBuilder *self, LullNameId title, double scale, const char *unit);
 

@@ -122,6 +122,20 @@ find_gpu_facts (const LullIndex *index, gint64 id)
   return (LullGpuFacts){ .name = "" };
 }
 
+/* What the file says, if it was made from several; else the file itself, if it is one of several. */
+static LullOrigin
+find_origin (const LullCapturePrivate *self, const Draft *draft, LullOriginRecord stated)
+{
+  const LullSource *source = &self->sources[draft->source];
+  const char *rank = lull_source_get_fact (source, LULL_FACT_RANK);
+
+  if (stated.file != LULL_NO_NAME)
+    return (LullOrigin){ LULL_NO_ID, lull_index_get_name (draft->index, stated.file).text };
+  if (stated.rank != LULL_NO_ID || self->capture.n_sources == 1 || self->sources[1].is_log)
+    return (LullOrigin){ stated.rank };
+  return rank != NULL ? (LullOrigin){ g_ascii_strtoll (rank, NULL, 10) } : (LullOrigin){ LULL_NO_ID, source->title };
+}
+
 /* @by_uuid is NULL where GPUs are never shared. */
 static guint
 add_gpu (LullCapturePrivate *self, const Draft *draft, GHashTable *by_uuid)
@@ -130,11 +144,16 @@ add_gpu (LullCapturePrivate *self, const Draft *draft, GHashTable *by_uuid)
                   find_gpu_facts (draft->index, draft->record->key.gpu) };
   gpointer known;
 
+  gpu.number = draft->record->gpu_number;
+  gpu.origin = find_origin (self, draft, draft->record->gpu_origin);
   if (by_uuid != NULL && gpu.facts.uuid != NULL)
     {
       if (g_hash_table_lookup_extended (by_uuid, gpu.facts.uuid, NULL, &known)
           && g_array_index (self->gpus, LullGpu, GPOINTER_TO_UINT (known)).source != gpu.source)
-        return GPOINTER_TO_UINT (known);
+        {
+          g_array_index (self->gpus, LullGpu, GPOINTER_TO_UINT (known)).origin = (LullOrigin){ LULL_NO_ID };
+          return GPOINTER_TO_UINT (known);
+        }
       g_hash_table_insert (by_uuid, (gpointer) gpu.facts.uuid, GUINT_TO_POINTER (gpu.index));
     }
   g_array_append_val (self->gpus, gpu);
@@ -193,6 +212,7 @@ list_processes (LullCapturePrivate *self, GArray *drafts)
           LullProcess process = { self->processes->len, draft->record->pid,
                                   map_name (self, draft, draft->record->process_name), &self->sources[draft->source] };
 
+          process.origin = find_origin (self, draft, draft->record->process_origin);
           g_array_append_val (self->processes, process);
           in_process = draft;
           in_thread = NULL;

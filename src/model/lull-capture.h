@@ -59,10 +59,12 @@ typedef struct _LullTrack LullTrack;
 typedef struct
 {
   guint index; /* in the capture's array, as for the structs below */
-  gint64 id;   /* the number users know */
+  gint64 id;   /* distinct within its source */
   const LullSource *source;
   LullGpuFacts facts;    /* name is never NULL */
   const LullTrack *busy; /* one lane; NULL while loading, or without work */
+  gint64 number;         /* the one users know */
+  LullOrigin origin;     /* not set if several files share it */
 } LullGpu;
 
 typedef struct
@@ -72,6 +74,7 @@ typedef struct
   LullNameId name;
   const LullSource *source;
   guint n_threads;
+  LullOrigin origin;
 } LullProcess;
 
 typedef struct

@@ -30,6 +30,12 @@ process_key (gint64 process)
 }
 
 static LullTrackKey
+gpu_key (gint64 gpu)
+{
+  return (LullTrackKey){ LULL_TRACK_BUSY, LULL_NO_NAME, gpu, LULL_NO_ID, LULL_NO_ID };
+}
+
+static LullTrackKey
 thread_key (gint64 process, gint64 thread)
 {
   return (LullTrackKey){ LULL_TRACK_CALLS, LULL_NO_NAME, LULL_NO_ID, process, thread };
@@ -52,8 +58,17 @@ get_owner (const LullCatalog *self, LullTrackKey key)
 {
   const LullTrackRecord *record = g_hash_table_lookup (self->owners, &key);
 
-  return record != NULL ? *record
-                        : (LullTrackRecord){ .key = key, .pid = key.process, .context = LULL_NO_ID, .scale = 1 };
+  if (record != NULL)
+    return *record;
+  return (LullTrackRecord){
+    .key = key,
+    .pid = key.process,
+    .context = LULL_NO_ID,
+    .scale = 1,
+    .gpu_number = key.gpu,
+    .gpu_origin.rank = LULL_NO_ID,
+    .process_origin.rank = LULL_NO_ID,
+  };
 }
 
 static LullTrackRecord *
@@ -89,6 +104,7 @@ LullTrackRecord
 lull_catalog_describe (const LullCatalog *self, const LullTrackKey *key)
 {
   LullTrackRecord process = get_owner (self, process_key (key->process));
+  LullTrackRecord gpu = get_owner (self, gpu_key (key->gpu));
   LullTrackRecord record;
 
   if (key->kind == LULL_TRACK_STREAM || key->kind == LULL_TRACK_GPU_RANGES || key->kind == LULL_TRACK_SYNCS)
@@ -101,6 +117,9 @@ lull_catalog_describe (const LullCatalog *self, const LullTrackKey *key)
   record.key = *key;
   record.pid = process.pid;
   record.process_name = process.process_name;
+  record.process_origin = process.process_origin;
+  record.gpu_number = gpu.gpu_number;
+  record.gpu_origin = gpu.gpu_origin;
   return record;
 }
 
@@ -180,6 +199,30 @@ lull_builder_set_process (LullBuilder *self, gint64 process, gint64 pid, LullNam
 
   record->pid = pid;
   record->process_name = name;
+}
+
+static LullOriginRecord
+record_origin (LullBuilder *self, LullOrigin origin)
+{
+  return (LullOriginRecord){ CLAMP (origin.rank, LULL_NO_ID, G_MAXINT32), intern_text (self, origin.file) };
+}
+
+void
+lull_builder_set_gpu_origin (LullBuilder *self, gint64 gpu, gint64 number, LullOrigin origin)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  LullTrackRecord *record = edit_owner (&self->catalog, gpu_key (gpu));
+
+  record->gpu_number = number;
+  record->gpu_origin = record_origin (self, origin);
+}
+
+void
+lull_builder_set_process_origin (LullBuilder *self, gint64 process, LullOrigin origin)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  edit_owner (&self->catalog, process_key (process))->process_origin = record_origin (self, origin);
 }
 
 void

@@ -57,6 +57,7 @@ typedef enum
   LULL_EVENT_HAS_STACK = 1 << 0,  /* its details hold a call stack */
   LULL_EVENT_UNFINISHED = 1 << 1, /* the capture ended first; the builder ends it there */
   LULL_EVENT_FAILED = 1 << 2,     /* the call returned an error */
+  LULL_EVENT_FIRST_RUN = 1 << 3,  /* a crop knows that this kernel had not run before */
 } LullEventFlags;
 
 typedef struct

@@ -64,6 +64,13 @@ typedef struct
   guint32 copy_engines;
 } LullGpuFacts;
 
+/* Which of several files a GPU or a process came from. In a capture of one, neither is set. */
+typedef struct
+{
+  gint64 rank;      /* or LULL_NO_ID */
+  const char *file; /* without a rank, its title; nullable */
+} LullOrigin;
+
 typedef enum
 {
   LULL_CLOCK_ZERO = 1 << 0, /* the file has a zero of its own */

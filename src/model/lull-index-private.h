@@ -9,6 +9,12 @@
 
 typedef struct
 {
+  gint32 rank;
+  LullNameId file;
+} LullOriginRecord;
+
+typedef struct
+{
   LullTrackKey key;
   guint32 first_lane;
   guint32 n_lanes;
@@ -18,6 +24,9 @@ typedef struct
   gint64 context;
   guint64 stream_kind;
   double scale;
+  gint64 gpu_number;
+  LullOriginRecord gpu_origin;
+  LullOriginRecord process_origin;
 } LullTrackRecord;
 
 typedef struct

@@ -3,7 +3,7 @@
 #include "model/lull-error.h"
 
 /* Part of every cache key. Raise it when the layout changes, or what an importer makes of a file. */
-#define LULL_INDEX_VERSION 1
+#define LULL_INDEX_VERSION 2
 
 /* One source's events, mapped from a file. Immutable; read it through a LullCapture. */
 typedef struct _LullIndex LullIndex;

@@ -3,18 +3,17 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-/* Takes @label, and leads it with the source's rank or file where the capture has several. */
+/* Takes @label, and leads it with the rank or file where the capture has several. */
 static char *
-qualify (const LullCapture *capture, const LullSource *source, char *label, LullNamer *namer)
+qualify (LullOrigin origin, char *label, LullNamer *namer)
 {
   g_autofree char *own = label;
-  const char *rank = lull_source_get_fact (source, LULL_FACT_RANK);
 
-  if (capture->n_sources == 1 || capture->sources[1].is_log)
-    return g_steal_pointer (&own);
-  if (rank != NULL)
-    return g_strdup_printf (_ ("Rank %d · %s"), (int) g_ascii_strtoll (rank, NULL, 10), own);
-  return g_strdup_printf ("%s · %s", lull_namer_apply (namer, (LullName){ source->title, LULL_PRIVACY_USER }), own);
+  if (origin.rank != LULL_NO_ID)
+    return g_strdup_printf (_ ("Rank %d · %s"), (int) origin.rank, own);
+  if (origin.file != NULL)
+    return g_strdup_printf ("%s · %s", lull_namer_apply_user (namer, origin.file), own);
+  return g_steal_pointer (&own);
 }
 
 /* "Thread 7" from @unnamed, or "decoder (7)". */
@@ -30,29 +29,17 @@ name_with_number (const LullCapture *capture, LullNameId name, const char *unnam
                               : g_strdup_printf ("%s %" G_GINT64_FORMAT, text, number);
 }
 
-static gboolean
-is_shared (const LullCapture *capture, const LullGpu *gpu)
-{
-  for (const LullTrack *track = gpu->busy;
-       track != NULL && track < capture->tracks + capture->n_tracks && track->gpu == gpu; track++)
-    if (track->source != gpu->source)
-      return TRUE;
-  return FALSE;
-}
-
 char *
 lull_gpu_dup_label (const LullCapture *capture, const LullGpu *gpu, LullNamer *namer)
 {
-  char *label = name_with_number (capture, LULL_NO_NAME, _ ("GPU"), gpu->id, namer);
-
-  return capture->n_sources > 1 && is_shared (capture, gpu) ? label : qualify (capture, gpu->source, label, namer);
+  return qualify (gpu->origin, name_with_number (capture, LULL_NO_NAME, _ ("GPU"), gpu->number, namer), namer);
 }
 
 char *
 lull_process_dup_label (const LullCapture *capture, const LullProcess *process, LullNamer *namer)
 {
-  return qualify (capture, process->source,
-                  name_with_number (capture, process->name, _ ("Process"), process->pid, namer), namer);
+  return qualify (process->origin, name_with_number (capture, process->name, _ ("Process"), process->pid, namer),
+                  namer);
 }
 
 char *
@@ -129,7 +116,7 @@ lull_track_dup_path (const LullCapture *capture, const LullTrack *track, LullNam
   if (track->gpu != NULL)
     owner = lull_gpu_dup_label (capture, track->gpu, namer);
   else if (track->thread != NULL)
-    owner = qualify (capture, track->source, lull_thread_dup_label (capture, track->thread, namer), namer);
+    owner = qualify (track->process->origin, lull_thread_dup_label (capture, track->thread, namer), namer);
   else if (track->process != NULL)
     owner = lull_process_dup_label (capture, track->process, namer);
   if (owner != NULL && (track->kind == LULL_TRACK_CALLS || track->kind == LULL_TRACK_BUSY))

@@ -5,6 +5,7 @@
 #include "crop-support.h"
 #include "import/json/lull-crop-format.h"
 #include "lull-scene.h"
+#include "model/lull-labels.h"
 #include "model/lull-links.h"
 
 static LullAnalysis *
@@ -160,6 +161,36 @@ test_choice_of_tracks (void)
 }
 
 static void
+test_ranks_keep_their_labels (void)
+{
+  LullScene *ranks[] = { lull_scene_new (), lull_scene_new () };
+  g_autoptr (LullCapture) capture = NULL;
+  g_autoptr (LullAnalysis) whole = NULL;
+  g_autoptr (LullAnalysis) once = NULL;
+  g_autoptr (LullAnalysis) twice = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ranks); i++)
+    {
+      lull_builder_set_fact (ranks[i]->builder, LULL_FACT_RANK, i == 0 ? "3" : "17", LULL_PRIVACY_VENDOR);
+      lull_scene_launch (ranks[i], 1, 7, "step", 10, 30);
+    }
+  capture = lull_scene_join (ranks, G_N_ELEMENTS (ranks), LULL_ALIGN_CLOCKS);
+  whole = lull_analyze (capture, LULL_SPAN_ALL, NULL, NULL);
+  once = reopen (whole, &(LullCropOptions){ LULL_SPAN_ALL }, LULL_NAMER_SHARE);
+  twice = reopen (once, &(LullCropOptions){ LULL_SPAN_ALL }, LULL_NAMER_SHARE);
+
+  g_assert_cmpuint (twice->capture->n_tracks, ==, capture->n_tracks);
+  for (guint i = 0; i < capture->n_tracks; i++)
+    {
+      g_autofree char *before = lull_track_dup_path (capture, &capture->tracks[i], NULL);
+      g_autofree char *after = lull_track_dup_path (twice->capture, &twice->capture->tracks[i], NULL);
+
+      g_assert_true (g_str_has_prefix (before, "Rank "));
+      g_assert_cmpstr (after, ==, before);
+    }
+}
+
+static void
 test_failures_leave_no_file (void)
 {
   g_autoptr (LullAnalysis) whole = analyze_queue ();
@@ -189,6 +220,7 @@ main (int argc, char **argv)
   g_test_add_func ("/format/words", test_every_value_has_a_word);
   g_test_add_func ("/format/chrome-trace", test_chrome_trace);
   g_test_add_func ("/format/privacy", test_privacy);
+  g_test_add_func ("/format/ranks", test_ranks_keep_their_labels);
   g_test_add_func ("/choice/launches", test_work_keeps_its_launches);
   g_test_add_func ("/choice/tracks", test_choice_of_tracks);
   g_test_add_func ("/choice/failures", test_failures_leave_no_file);

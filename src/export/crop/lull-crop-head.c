@@ -119,18 +119,12 @@ number_gpus (LullCropWriter *self)
     self->gpu_ids[i] = are_distinct ? capture->gpus[i].id : i;
 }
 
-/* Which of several files a GPU or process came from. */
 static void
-add_origin (LullCropWriter *self, const LullSource *source)
+add_origin (LullCropWriter *self, LullOrigin origin)
 {
-  const char *rank = lull_source_get_fact (source, LULL_FACT_RANK);
-
-  if (!has_several_files (self->capture))
-    return;
-  if (rank != NULL)
-    lull_crop_add_integer (self, "rank", g_ascii_strtoll (rank, NULL, 10));
-  else
-    lull_crop_add_text (self, "file", lull_namer_apply_user (self->namer, source->title));
+  lull_crop_add_known (self, "rank", origin.rank, LULL_NO_ID);
+  if (origin.file != NULL)
+    lull_crop_add_text (self, "file", lull_namer_apply_user (self->namer, origin.file));
 }
 
 static void
@@ -138,8 +132,8 @@ write_gpu (LullCropWriter *self, const LullGpu *gpu)
 {
   lull_crop_open_line (self);
   lull_crop_add_integer (self, "gpu", self->gpu_ids[gpu->index]);
-  lull_crop_add_known (self, "number", gpu->id, self->gpu_ids[gpu->index]);
-  add_origin (self, gpu->source);
+  lull_crop_add_known (self, "number", gpu->number, self->gpu_ids[gpu->index]);
+  add_origin (self, gpu->origin);
   lull_crop_add_text (self, "name", lull_namer_apply_product (self->namer, gpu->facts.name));
   lull_crop_add_known (self, "memory_bytes", gpu->facts.memory_bytes, 0);
   lull_crop_add_known (self, "multiprocessors", gpu->facts.multiprocessors, 0);
@@ -157,7 +151,7 @@ write_process (LullCropWriter *self, const LullProcess *process)
   lull_crop_open_line (self);
   lull_crop_add_integer (self, "process", process->index);
   lull_crop_add_integer (self, "pid", process->pid);
-  add_origin (self, process->source);
+  add_origin (self, process->origin);
   add_name (self, lull_capture_get_name (self->capture, process->name));
   lull_crop_close (self, '}');
 }

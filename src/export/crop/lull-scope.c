@@ -72,9 +72,8 @@ shows_dependencies (const LullTrack *track)
   return track->kind == LULL_TRACK_STREAM || track->kind == LULL_TRACK_CALLS || track->kind == LULL_TRACK_BUSY;
 }
 
-/* What the analysis reads. Ranges only lend their names, and those of chains are kept anyway. */
-static gboolean
-explains_stalls (const LullTrack *track)
+gboolean
+lull_track_explains_stalls (const LullTrack *track)
 {
   if (track->thread != NULL)
     return track->kind != LULL_TRACK_RANGES && track->kind != LULL_TRACK_FRAMES
@@ -121,7 +120,7 @@ choose_tracks (LullScope *self, const LullCapture *capture, const LullCropOption
       if (track->kind == LULL_TRACK_LOG)
         self->tracks[track->id] |= !is_chosen;
       else if (is_owned (&owners, track))
-        self->tracks[track->id] |= !is_chosen || explains_stalls (track);
+        self->tracks[track->id] |= !is_chosen || lull_track_explains_stalls (track);
       if (track->kind == LULL_TRACK_BUSY || track->kind == LULL_TRACK_SYNCS)
         self->tracks[track->id] = FALSE;
     }

@@ -14,6 +14,9 @@ typedef struct
 void lull_scope_init (LullScope *self, const LullAnalysis *analysis, const LullCropOptions *options);
 void lull_scope_clear (LullScope *self);
 
+/* Whether the analysis reads it. Ranges only lend their names, and those of chains are kept anyway. */
+gboolean lull_track_explains_stalls (const LullTrack *track);
+
 /* How many of the track's events touch @span. */
 guint64 lull_track_count_in (const LullTrack *track, LullSpan span);
 

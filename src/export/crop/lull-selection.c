@@ -9,8 +9,8 @@
 /* In a capture without launches, there is nothing to follow. */
 #define MAX_UNLAUNCHED 16
 
-/* Of the calls and work before the stretch, while something that it waits for was in flight. */
-#define MAX_LEAD_IN_EVENTS 20000
+/* On each side of the stretch. */
+#define MAX_REACHED_EVENTS 20000
 
 /* A log's clock is coarse, and a driver reports a fault some time after it. */
 #define LOG_MARGIN_NS (2 * LULL_SECOND)
@@ -38,21 +38,21 @@ keep_all (LullSelection *self, GArray *refs)
   g_array_unref (refs);
 }
 
-/* Returns when the work was launched, or LULL_TIME_MAX if that is not known. */
-static gint64
+static void
 keep_launch (LullSelection *self, LullEventRef work)
 {
   LullEventRef call = lull_find_launch (self->capture, work);
 
-  return call.track != LULL_NO_TRACK ? keep (self, call, FALSE).start_ns : LULL_TIME_MAX;
+  if (call.track != LULL_NO_TRACK)
+    keep (self, call, FALSE);
 }
 
 /* Keeps an event with its other half, and the ranges that name it. */
 static void
-keep_related (LullSelection *self, LullEventRef ref, gboolean is_evidence)
+keep_related (LullSelection *self, LullEventRef ref)
 {
   const LullTrack *track = &self->capture->tracks[ref.track];
-  LullEvent event = keep (self, ref, is_evidence);
+  LullEvent event = keep (self, ref, FALSE);
 
   if (lull_span_touches (lull_event_span (&event), self->stretch)
       && lull_span_length (self->shares[ref.track].span) > 0)
@@ -64,20 +64,45 @@ keep_related (LullSelection *self, LullEventRef ref, gboolean is_evidence)
   keep_all (self, lull_find_enclosing (self->capture, track->thread, lull_event_span (&event)));
 }
 
+static gboolean
+concerns (const LullOccurrence *wait, const guint8 *tracks)
+{
+  gboolean is_held = wait->track != LULL_NO_TRACK && tracks[wait->track];
+
+  for (guint i = 0; i < wait->n_links; i++)
+    is_held |= tracks[wait->chain[i].event.track];
+  return is_held;
+}
+
+static void
+keep_chain (LullSelection *self, LullCause cause, const LullOccurrence *wait)
+{
+  for (const LullLink *link = wait->chain; link < wait->chain + wait->n_links; link++)
+    {
+      GArray *extras;
+      LullExtra *kept;
+
+      keep_related (self, link->event);
+      keep (self, link->event, TRUE);
+      if ((extras = self->shares[link->event.track].extras) == NULL)
+        continue;
+      kept = &g_array_index (extras, LullExtra, extras->len - 1);
+
+      /* Only the whole capture shows that no earlier launch had loaded the kernel. */
+      if (cause == LULL_CAUSE_MODULE_LOAD && link->part == LULL_PART_HELD
+          && self->capture->tracks[link->event.track].kind == LULL_TRACK_STREAM)
+        kept->event.flags |= LULL_EVENT_FIRST_RUN;
+    }
+}
+
 static void
 keep_chains (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
 {
   for (const LullFinding *finding = analysis->findings; finding < analysis->findings + analysis->n_findings; finding++)
-    for (const LullOccurrence *wait = finding->occurrences; wait < finding->occurrences + finding->n_occurrences;
-         wait++)
-      {
-        gboolean is_held = wait->track != LULL_NO_TRACK && tracks[wait->track];
-
-        for (guint i = 0; i < wait->n_links; i++)
-          is_held |= tracks[wait->chain[i].event.track];
-        for (guint i = 0; i < wait->n_links && is_held && lull_span_touches (wait->span, self->stretch); i++)
-          keep_related (self, wait->chain[i].event, TRUE);
-      }
+    for (guint i = 0; i < finding->n_occurrences; i++)
+      if (lull_span_touches (finding->occurrences[i].span, self->stretch)
+          && concerns (&finding->occurrences[i], tracks))
+        keep_chain (self, finding->cause, &finding->occurrences[i]);
 }
 
 /* Keeps the work on a lane that was in flight at @time_ns, and its launches. Returns the earliest of those. */
@@ -104,7 +129,7 @@ keep_in_flight (LullSelection *self, const LullTrack *track, guint lane, gint64 
           if (call.track != LULL_NO_TRACK && launch.start_ns >= time_ns)
             break;
           if (call.track != LULL_NO_TRACK)
-            keep_related (self, call, FALSE);
+            keep_related (self, call);
           launch_ns = launch.start_ns;
           link = event.link;
         }
@@ -138,35 +163,65 @@ holds_dependencies (const LullTrack *track)
   return track->kind == LULL_TRACK_STREAM || track->kind == LULL_TRACK_CALLS;
 }
 
-static guint64
-count_dependencies (const LullSelection *self, const guint8 *tracks, LullSpan span)
+/* These go on beyond the stretch, for as long as something in it depends on them. */
+static gboolean
+reaches_out (const LullTrack *track, const guint8 *tracks)
+{
+  return tracks[track->id] && track->kind != LULL_TRACK_COUNTER && lull_track_explains_stalls (track);
+}
+
+static gboolean
+is_too_much (const LullSelection *self, const guint8 *tracks, LullSpan span)
 {
   guint64 count = 0;
 
   for (guint i = 0; i < self->capture->n_tracks; i++)
-    if (tracks[i] && holds_dependencies (&self->capture->tracks[i]))
+    if (reaches_out (&self->capture->tracks[i], tracks))
       count += lull_track_count_in (&self->capture->tracks[i], span);
-  return count;
+  return count > MAX_REACHED_EVENTS && lull_span_length (span) > 0;
+}
+
+/* A GPU that is idle at an edge of the stretch waits for all that happens in that gap. */
+static LullSpan
+add_idle_gaps (const LullSelection *self, const guint8 *tracks, LullSpan reach)
+{
+  for (const LullTrack *track = self->capture->tracks; track < self->capture->tracks + self->capture->n_tracks; track++)
+    {
+      const LullTrack *busy = track->kind == LULL_TRACK_STREAM && tracks[track->id] ? track->gpu->busy : NULL;
+      guint64 first = busy != NULL ? lull_lane_find (busy->lanes, self->stretch.start_ns) : 0;
+      LullEvent event;
+
+      if (first > 0 && lull_lane_read (busy->lanes, first - 1, &event, 1) == 1)
+        reach.start_ns = MIN (reach.start_ns, event.end_ns);
+      if (busy != NULL
+          && lull_lane_read (busy->lanes, lull_lane_find (busy->lanes, self->stretch.end_ns), &event, 1) == 1)
+        reach.end_ns = MAX (reach.end_ns, event.start_ns);
+    }
+  return reach;
 }
 
 /* The waits and records that order the work in flight were called between its launches. */
 static void
-keep_lead_in (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
+reach_out (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
 {
-  LullSpan lead_in = { keep_all_in_flight (self, tracks, self->stretch.start_ns), self->stretch.start_ns };
+  LullSpan stretch = self->stretch;
+  LullSpan reach = { keep_all_in_flight (self, tracks, stretch.start_ns), stretch.end_ns };
 
-  while (count_dependencies (self, tracks, lead_in) > MAX_LEAD_IN_EVENTS)
-    lead_in.start_ns += (lull_span_length (lead_in) + 1) / 2;
+  reach = add_idle_gaps (self, tracks, reach);
+  while (is_too_much (self, tracks, (LullSpan){ reach.start_ns, stretch.start_ns }))
+    reach.start_ns += (stretch.start_ns - reach.start_ns + 1) / 2;
+  while (is_too_much (self, tracks, (LullSpan){ stretch.end_ns, reach.end_ns }))
+    reach.end_ns -= (reach.end_ns - stretch.end_ns + 1) / 2;
 
   /* Start-up is told from the program's first calls. */
-  if (self->stretch.start_ns < analysis->run.start_ns + analysis->startup_ns)
-    lead_in.start_ns = MIN (lead_in.start_ns, analysis->run.start_ns);
-  if (lull_span_length (lead_in) == 0)
-    return;
+  if (stretch.start_ns < analysis->run.start_ns + analysis->startup_ns)
+    reach.start_ns = MIN (reach.start_ns, analysis->run.start_ns);
+
   for (guint i = 0; i < self->capture->n_tracks; i++)
-    if (tracks[i] && holds_dependencies (&self->capture->tracks[i]))
-      self->shares[i].span.start_ns = lead_in.start_ns;
-  keep_all_in_flight (self, tracks, lead_in.start_ns);
+    if (reaches_out (&self->capture->tracks[i], tracks))
+      self->shares[i].span = reach;
+  keep_all_in_flight (self, tracks, reach.start_ns);
+  keep_all_in_flight (self, tracks, reach.end_ns);
 }
 
 /* A quiet stretch of these tracks is evidence too, provided that the track is there. */
@@ -184,14 +239,14 @@ keep_neighbours (LullSelection *self, const LullTrack *track)
 {
   const LullLane *lane = &track->lanes[0];
   guint64 first = lull_lane_find (lane, self->shares[track->id].span.start_ns);
-  guint64 after = lull_lane_find_start (lane, self->stretch.end_ns);
+  guint64 after = lull_lane_find_start (lane, self->shares[track->id].span.end_ns);
 
   if (!holds_dependencies (track) && !tells_by_silence (track))
     return;
   if (first > 0)
-    keep_related (self, (LullEventRef){ track->id, 0, first - 1 }, FALSE);
+    keep_related (self, (LullEventRef){ track->id, 0, first - 1 });
   if (after < lane->n_events)
-    keep_related (self, (LullEventRef){ track->id, 0, after }, FALSE);
+    keep_related (self, (LullEventRef){ track->id, 0, after });
 }
 
 static int
@@ -222,7 +277,10 @@ sort_extras (GArray *extras)
   for (guint i = 0; i < extras->len; i++)
     {
       if (n_distinct > 0 && lull_event_ref_equal (all[n_distinct - 1].ref, all[i].ref))
-        all[n_distinct - 1].is_evidence |= all[i].is_evidence;
+        {
+          all[n_distinct - 1].is_evidence |= all[i].is_evidence;
+          all[n_distinct - 1].event.flags |= all[i].event.flags;
+        }
       else
         all[n_distinct++] = all[i];
     }
@@ -242,8 +300,7 @@ count_events (const LullSelection *self)
 static void
 keep_surroundings (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
 {
-  keep_lead_in (self, analysis, tracks);
-  keep_all_in_flight (self, tracks, self->stretch.end_ns);
+  reach_out (self, analysis, tracks);
   for (const LullTrack *track = self->capture->tracks; track < self->capture->tracks + self->capture->n_tracks; track++)
     {
       if (tracks[track->id] && track->kind == LULL_TRACK_LOG)
@@ -334,7 +391,8 @@ lull_selection_foreach (const LullSelection *self, const LullTrack *track, LullK
         return FALSE;
       if (share->extras != NULL && position < share->extras->len)
         next = &g_array_index (share->extras, LullExtra, position);
-      if (!func (event, ref, next != NULL && next->is_evidence && lull_event_ref_equal (next->ref, ref), data))
+      if (next != NULL && lull_event_ref_equal (next->ref, ref) ? !func (&next->event, ref, next->is_evidence, data)
+                                                                : !func (event, ref, FALSE, data))
         return FALSE;
     }
   return visit_extras (share, &position, NULL, func, data);

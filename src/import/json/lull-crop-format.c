@@ -88,6 +88,7 @@ static const char *const flags[] = {
   [LULL_EVENT_HAS_STACK] = "stack",
   [LULL_EVENT_UNFINISHED] = "unfinished",
   [LULL_EVENT_FAILED] = "failed",
+  [LULL_EVENT_FIRST_RUN] = "first_run",
 };
 
 const LullCropWords lull_crop_event_kinds = { event_kinds, G_N_ELEMENTS (event_kinds) };

@@ -39,10 +39,20 @@ read_fact (LullChromeTrace *self, LullJsonValue fact, LullBatch *batch)
   lull_builder_set_fact (self->builder, key, value, get_word (fact, "privacy", &lull_crop_privacies));
 }
 
+/* @file holds the origin's text. */
+static LullOrigin
+get_origin (LullJsonValue object, char **file)
+{
+  *file = lull_json_dup_text (lull_json_get (object, "file"), NULL);
+  return (LullOrigin){ get_id (object, "rank"), **file != '\0' ? *file : NULL };
+}
+
 static void
 read_gpu (LullChromeTrace *self, LullJsonValue gpu, LullBatch *batch)
 {
   g_autofree char *name = lull_json_dup_text (lull_json_get (gpu, "name"), NULL);
+  g_autofree char *file = NULL;
+  gint64 id = get_id (gpu, "gpu");
   LullGpuFacts facts = {
     .name = name[0] != '\0' ? name : NULL,
     .memory_bytes = lull_json_get_integer (gpu, "memory_bytes", 0),
@@ -54,12 +64,16 @@ read_gpu (LullChromeTrace *self, LullJsonValue gpu, LullBatch *batch)
     .copy_engines = lull_json_get_integer (gpu, "copy_engines", 0),
   };
 
-  lull_builder_set_gpu (self->builder, get_id (gpu, "gpu"), &facts);
+  lull_builder_set_gpu (self->builder, id, &facts);
+  lull_builder_set_gpu_origin (self->builder, id, lull_json_get_integer (gpu, "number", id), get_origin (gpu, &file));
 }
 
 static void
 read_process (LullChromeTrace *self, LullJsonValue process, LullBatch *batch)
 {
+  g_autofree char *file = NULL;
+
+  lull_builder_set_process_origin (self->builder, get_id (process, "process"), get_origin (process, &file));
   lull_builder_set_process (self->builder, get_id (process, "process"), get_id (process, "pid"),
                             intern_name (self, process));
 }
