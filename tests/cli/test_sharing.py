@@ -80,9 +80,8 @@ class Outputs(LullTest):
 
 class NamesStayText(LullTest):
     def traces(self):
-        for name in HOSTILE:
-            with self.subTest(name):
-                yield name, self.write_trace("<b>a.json", starved_trace([name] * 4, annotation=name))
+        return [(name, self.write_trace(f"<b>{i}.json", starved_trace([name] * 4, annotation=name)))
+                for i, name in enumerate(HOSTILE)]
 
     def test_terminal(self):
         for name, trace in self.traces():

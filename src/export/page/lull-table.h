@@ -54,7 +54,7 @@ void lull_table_take_fact (LullTable *self, const char *label, char *value);
 static inline guint
 lull_table_count_rows (const LullTable *self)
 {
-  return self->cells->len / self->n_columns;
+  return self->n_columns > 0 ? self->cells->len / self->n_columns : 0;
 }
 
 static inline const LullCell *
