@@ -37,10 +37,11 @@ append_gpu_model (const LullStory *self, GString *line, const LullGpuFacts *fact
 {
   g_autoptr (GString) model = g_string_new (NULL);
 
-  if (count > 1)
+  if (facts->name[0] == '\0')
+    g_string_printf (model, ngettext ("%u GPU", "%u GPUs", count), count);
+  else if (count > 1)
     g_string_printf (model, "%u × ", count);
-  g_string_append (model, facts->name[0] != '\0' ? lull_namer_apply_product (self->namer, facts->name)
-                                                 : _ ("GPU of unknown model"));
+  g_string_append (model, lull_namer_apply_product (self->namer, facts->name));
   if (has_details && facts->multiprocessors > 0 && facts->memory_bytes > 0)
     {
       g_autofree char *memory = g_format_size_full ((guint64) facts->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);

@@ -46,8 +46,10 @@ append_gain (GString *line, const LullAnalysis *analysis, const LullFinding *fin
     g_string_append_printf (line, _ ("Adds %s (%s of the run)"), lull_format_duration (finding->gain_ns).text,
                             lull_format_share (share).text);
   else if (share > 0)
-    g_string_append_printf (line, _ ("A fix gains %s (%s of the run)"), lull_format_duration (finding->gain_ns).text,
-                            lull_format_share (share).text);
+    g_string_append_printf (line,
+                            finding->confidence == LULL_CONFIDENCE_POSSIBLE ? _ ("A fix may gain %s (%s of the run)")
+                                                                            : _ ("A fix gains %s (%s of the run)"),
+                            lull_format_duration (finding->gain_ns).text, lull_format_share (share).text);
   else if (finding->gain_ns > 0)
     g_string_append_printf (line, _ ("A fix gains %s"), lull_format_duration (finding->gain_ns).text);
   else if (finding->gain_ns != LULL_NO_GAIN)

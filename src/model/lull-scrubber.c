@@ -33,7 +33,7 @@ static const Rule rules[] = {
   { "/", PATH_START "/" USER_ROOTS "/" ACCOUNT_AND_FOLDERS, "…/" },
   { "/", PATH_START "(?:~[\\w.-]*+|/root)/" FOLDER "*+", "…/" },
   { "/\\", ROOT FOLDER "{1,24}+(?=" FILE_NAME ")", "…/" },
-  { ":", "(?<=://)(?!…)[^\\s/\"'<>]++", LULL_WITHHELD },
+  { ":", "(?<=://)(?!…)[^\\s/\"'<>()]++", LULL_WITHHELD },
   { "@", "(?<![\\w.+-])[A-Za-z][\\w.+-]*+@[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++", LULL_WITHHELD },
   { "-", "(?<=\\s)--[A-Za-z].*", LULL_WITHHELD },
   { "=", "(?i)(?<!\\w)(?=\\w*?" CREDENTIAL "=)\\w++=(?!\\d+\\b)[^\\s,;)]{6,}+", LULL_WITHHELD },

@@ -59,7 +59,8 @@ class LullTest(unittest.TestCase):
         unset = {"DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "GDK_BACKEND", "COLUMNS", "NO_COLOR", "LANGUAGE"}
         self.env = {key: value for key, value in os.environ.items() if key not in unset}
         self.env.update(XDG_CACHE_HOME=str(self.root / "cache"), XDG_DATA_HOME=str(self.root / "data"),
-                        LC_ALL="C.UTF-8", TERM="xterm")
+                        LC_ALL="C.UTF-8", TERM="xterm",
+                        LSAN_OPTIONS=os.getenv("LSAN_OPTIONS", "") + ":print_suppressions=0")
 
     def lull(self, *arguments, status=0, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}

@@ -63,6 +63,7 @@ test_markdown_starts_no_block (void)
   static const char *const cases[][2] = {
     { "1. first", "1\\. first\n" },
     { "1.5 ms", "1.5 ms\n" },
+    { "www.example.org", "www\\.example.org\n" },
     { "- x", "\\- x\n" },
     { "    code\n# next", "code \\# next\n" },
     { "__init__ of conv_2d", "\\_\\_init\\_\\_ of conv_2d\n" },

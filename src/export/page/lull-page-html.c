@@ -44,7 +44,7 @@ static const char style[] =
     ".chain li::before { content: counter(link); counter-increment: link; position: absolute; left: 0; top: .1rem;\n"
     "  width: 1.45rem; border-radius: 50%; background: var(--mark); color: #fff; text-align: center;\n"
     "  font: 600 .8rem/1.45rem system-ui, sans-serif; print-color-adjust: exact; }\n"
-    ".chain code { display: block; max-height: 7.5em; padding-top: .2rem; overflow-y: auto; }\n"
+    ".chain code { display: block; padding-top: .2rem; }\n"
     "</style>\n";
 
 static void

@@ -8,6 +8,8 @@ is_markup (const char *text, const char *p)
 
   if (*p == '_')
     return p == text || !g_ascii_isalnum (p[-1]) || !g_ascii_isalnum (p[1]);
+  if (*p == '.' && p - text >= 3 && g_ascii_strncasecmp (p - 3, "www", 3) == 0)
+    return TRUE;
   if (*p == '.' || *p == ')')
     return n_digits > 0 && n_digits <= 9 && strspn (text, "0123456789") == n_digits && !g_ascii_isdigit (p[1]);
   if (*p == ':')
