@@ -19,3 +19,4 @@ endforeach
 
 test('man-page-matches-help', find_program('test-manual'), args: [lull, manual], env: test_env, suite: 'data')
 test('completion', find_program('test-completion'), args: [lull, completion], env: test_env, suite: 'data')
+test('translations', find_program('test-translations'), args: meson.project_source_root() / 'po', suite: 'data')
