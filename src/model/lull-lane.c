@@ -205,9 +205,9 @@ lull_lane_find_long (const LullLane *self, guint64 position, gint64 duration_ns)
 }
 
 guint64
-lull_lane_find_link (const LullLane *self, guint64 position, guint64 link)
+lull_lane_find_link_before (const LullLane *self, guint64 position, guint64 end, guint64 link)
 {
-  for (guint i = find_chunk_at (self, position); i < self->n_chunks && position < self->n_events; i++)
+  for (guint i = find_chunk_at (self, position); i < self->n_chunks && MAX (position, self->chunks[i].first) < end; i++)
     {
       const LullChunk *chunk = &self->chunks[i];
       LullColumn links;
@@ -215,9 +215,16 @@ lull_lane_find_link (const LullLane *self, guint64 position, guint64 link)
       if ((gint64) link < (gint64) chunk->base[LULL_COLUMN_LINK] || (gint64) link > (gint64) chunk->last_link)
         continue;
       links = lull_chunk_get_column (chunk, self->data, LULL_COLUMN_LINK);
-      for (guint64 index = MAX (position, chunk->first) - chunk->first; index < chunk->n_events; index++)
+      for (guint64 index = MAX (position, chunk->first) - chunk->first;
+           index < MIN (chunk->n_events, end - chunk->first); index++)
         if (lull_column_get (&links, index) == link)
           return chunk->first + index;
     }
-  return self->n_events;
+  return end;
+}
+
+guint64
+lull_lane_find_link (const LullLane *self, guint64 position, guint64 link)
+{
+  return lull_lane_find_link_before (self, position, self->n_events, link);
 }

@@ -43,6 +43,7 @@ guint64 lull_lane_find_long_before (const LullLane *self, guint64 position, guin
 
 /* The first event from @position on with this link; n_events if there is none. */
 guint64 lull_lane_find_link (const LullLane *self, guint64 position, guint64 link);
+guint64 lull_lane_find_link_before (const LullLane *self, guint64 position, guint64 end, guint64 link);
 
 /* What lies in a stretch of a lane. */
 typedef struct

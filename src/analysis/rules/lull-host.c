@@ -97,13 +97,13 @@ find_hot_sample (const LullThread *thread, LullSpan span, LullFound *hottest)
 
 /* The host touching managed memory that is on the GPU. */
 static gboolean
-rule_host_paging (LullSweep *sweep, const LullThreadState *thread, LullStall *stall)
+rule_host_paging (const LullThreadState *thread, LullStall *stall)
 {
   LullFound evidence;
   LullSpan extent;
 
-  if (thread->fed_gpu < 0
-      || lull_measure_paging (&sweep->gpus[thread->fed_gpu], stall->span, &extent, &evidence)
+  if (thread->fed == NULL
+      || lull_measure_paging (thread->fed->migrations, stall->span, &extent, &evidence)
              < lull_span_length (stall->span) / 2)
     return FALSE;
   lull_stall_link (stall, LULL_PART_EVIDENCE, evidence.ref);
@@ -126,7 +126,7 @@ lull_explain_host_activity (LullSweep *sweep, const LullThreadState *thread, Lul
     lull_stall_blame (stall, LULL_CAUSE_PACING, LULL_CONFIDENCE_INFERRED, culprit);
   else if (has_range && (WAITING_ROLES & LULL_ROLES (lull_sweep_get_role (sweep, range.event.name))))
     lull_stall_blame (stall, LULL_CAUSE_HOST_WAIT, LULL_CONFIDENCE_INFERRED, culprit);
-  else if (lull_span_length (stall->span) < LULL_DELAY_NS || !rule_host_paging (sweep, thread, stall))
+  else if (lull_span_length (stall->span) < LULL_DELAY_NS || !rule_host_paging (thread, stall))
     {
       if ((has_sample = find_hot_sample (owner, stall->span, &sample)))
         lull_stall_link (stall, LULL_PART_EVIDENCE, sample.ref);

@@ -30,8 +30,8 @@ gboolean lull_rule_gpu_fault (LullSweep *sweep, LullStall *stall);
 /* lull-running.c: waits inside work that the capture shows as running. Counts them itself. */
 void lull_explain_running (LullSweep *sweep, const LullWork *work, LullStreamState *stream);
 
-/* How long @gpu's unified memory was being faulted or moved within @span, and the stretch from first to last. */
-gint64 lull_measure_paging (const LullGpuState *gpu, LullSpan span, LullSpan *extent, LullFound *evidence);
+/* How long unified memory was being faulted or moved within @span, and the stretch from first to last. */
+gint64 lull_measure_paging (const LullTrack *migrations, LullSpan span, LullSpan *extent, LullFound *evidence);
 
 /* lull-slow-calls.c: a call, or a part of one, that waited for no known GPU work. @work is nullable. */
 gboolean lull_explain_call (LullSweep *sweep, const LullCall *call, const LullWork *work, LullStall *stall);

@@ -100,17 +100,17 @@ explain_collective (LullSweep *sweep, const LullWork *work, LullStreamState *str
 }
 
 gint64
-lull_measure_paging (const LullGpuState *gpu, LullSpan span, LullSpan *extent, LullFound *evidence)
+lull_measure_paging (const LullTrack *migrations, LullSpan span, LullSpan *extent, LullFound *evidence)
 {
   g_autoptr (LullMerge) merge = NULL;
   const LullEvent *event;
   LullEventRef ref;
   gint64 paging_ns = 0;
 
-  if (gpu->migrations == NULL || lull_lane_summarize (gpu->migrations->lanes, span).count == 0)
+  if (migrations == NULL || lull_lane_summarize (migrations->lanes, span).count == 0)
     return 0;
   merge = lull_merge_new ();
-  lull_merge_add_track (merge, gpu->migrations, span.start_ns);
+  lull_merge_add_track (merge, migrations, span.start_ns);
   evidence->ref = LULL_NO_EVENT;
   while ((event = lull_merge_next (merge, &ref)) != NULL && event->start_ns < span.end_ns)
     {
@@ -133,7 +133,7 @@ explain_paging (LullSweep *sweep, const LullWork *work, LullStreamState *stream,
 {
   LullFound evidence;
   LullSpan extent;
-  gint64 paging_ns = lull_measure_paging (&sweep->gpus[stream->track->gpu->index], stall->span, &extent, &evidence);
+  gint64 paging_ns = lull_measure_paging (stream->context->migrations, stall->span, &extent, &evidence);
   gboolean has_fault;
 
   if (paging_ns < LULL_DELAY_NS)
@@ -203,7 +203,7 @@ lull_explain_running (LullSweep *sweep, const LullWork *work, LullStreamState *s
     explain_slow_copy (sweep, work, stream, &stall);
   else if (communicates (sweep, work->event.name))
     explain_collective (sweep, work, stream, &stall);
-  else if (gpu->migrations != NULL && work->event.kind != LULL_EVENT_MEMSET)
+  else if (stream->context->migrations != NULL && work->event.kind != LULL_EVENT_MEMSET)
     explain_paging (sweep, work, stream, &stall);
   if (gpu->contexts != NULL && work->event.kind != LULL_EVENT_COPY && stall.n_links == 1)
     explain_preemption (sweep, work, stream, gpu->contexts);

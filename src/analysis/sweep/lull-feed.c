@@ -4,7 +4,7 @@
 #include "model/lull-merge.h"
 
 #define LOOK_AHEAD 16
-#define MAX_LOOK_AHEAD 65536
+#define MAX_LOOK_AHEAD 8192
 
 /* Work this far behind the calls is taken to have no launch. Clocks can put work a little before its launch. */
 #define ORPHAN_AGE_NS LULL_MS
@@ -230,13 +230,22 @@ find (const LullFeed *self, const Process *process, guint64 link)
   return entry;
 }
 
+/* Work without a launch can fill a queue's look-ahead, and hide what follows it. */
 static void
 look_further (LullFeed *self, const Process *process, guint64 link)
 {
   for (guint i = 0; i < process->queues->len; i++)
-    for (Queue *queue = g_ptr_array_index (process->queues, i);
-         has_more (queue) && queue->n_entries < MAX_LOOK_AHEAD && queue->last->work.event.link < link;)
-      load (self, queue);
+    {
+      Queue *queue = g_ptr_array_index (process->queues, i);
+      guint64 end = queue->next.position + MAX_LOOK_AHEAD - MIN (queue->n_entries, MAX_LOOK_AHEAD);
+      guint64 position;
+
+      if (!has_more (queue) || queue->last->work.event.link > link)
+        continue;
+      position = lull_lane_find_link_before (queue->lane, queue->next.position, end, link);
+      while (position < MIN (end, queue->lane->n_events) && queue->next.position <= position)
+        load (self, queue);
+    }
 }
 
 static int

@@ -82,7 +82,11 @@ list_track (LullSweep *self, const LullTrack *track)
   else if (track->kind == LULL_TRACK_CONTEXTS)
     self->gpus[track->gpu->index].contexts = track;
   else if (track->kind == LULL_TRACK_MIGRATIONS)
-    self->gpus[track->gpu->index].migrations = track;
+    for (guint i = 0; i < self->capture->n_processes; i++)
+      {
+        if (track->process == NULL || track->process->index == i)
+          get_context (&self->processes[i], track->gpu)->migrations = track;
+      }
   else if (track->kind == LULL_TRACK_COUNTER && measures_activity (self->capture, track))
     self->gpus[track->gpu->index].activity = track;
   else if (track->kind == LULL_TRACK_OVERHEAD)
@@ -176,7 +180,7 @@ lull_sweep_add_thread (LullSweep *self, const LullTrack *track)
   thread->pieces = g_array_new (FALSE, FALSE, sizeof (LullPiece));
   thread->blamed_until_ns = LULL_NEVER;
   thread->drain.span = (LullSpan){ LULL_NEVER, LULL_NEVER };
-  thread->fed_gpu = -1;
+
   return self->by_track[track->id] = thread;
 }
 

@@ -80,6 +80,7 @@ typedef struct
   LullMoment blocking; /* likewise for the streams that take turns with the legacy stream */
   GPtrArray *unjoined;
   LullStreamState *legacy;
+  const LullTrack *migrations; /* nullable */
   guint n_streams;
   gint64 first_work_ns;
 } LullContextState;
@@ -124,8 +125,8 @@ struct _LullThreadState
   gint64 blamed_until_ns;
   guint64 launch_number;
   LullBarriers barriers;
-  gint32 fed_gpu;
-  gboolean ends_run; /* it launches or waits, so the run is not over before it is */
+  const LullContextState *fed; /* where it launched last */
+  gboolean ends_run;           /* it launches or waits, so the run is not over before it is */
 
   LullPiece drain; /* its latest call that waited for the GPU to run dry */
   LullStall lost;  /* launches without GPU records; open if it has links */
@@ -178,7 +179,7 @@ typedef struct
   GPtrArray *streams;       /* LullTrack */
   GPtrArray *communicators; /* those that run communication; NULL until needed */
   const LullTrack *contexts;
-  const LullTrack *migrations;
+
   const LullTrack *activity; /* a counter of how busy it is, whoever runs */
   gboolean is_shared;
 

@@ -85,8 +85,8 @@ finish (LullSweep *self)
           lull_sweep_finish_thread (self, thread);
           if (thread->ends_run)
             lull_moment_join (&result->end, &thread->clock);
-          if (track->thread != NULL)
-            result->fed_gpus[track->thread->index] = thread->fed_gpu;
+          if (track->thread != NULL && thread->fed != NULL)
+            result->fed_gpus[track->thread->index] = (gint32) thread->fed->gpu->index;
         }
       else if (track->kind == LULL_TRACK_OVERHEAD && self->is_from_start)
         record_profiler_start (self, track);

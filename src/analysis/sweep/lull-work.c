@@ -272,7 +272,7 @@ lull_sweep_launch (LullSweep *self, const LullCall *call, const LullWork *work, 
     {
       call->thread->launch_number = self->number;
       call->thread->ends_run = TRUE;
-      call->thread->fed_gpu = (gint32) first->track->gpu->index;
+      call->thread->fed = first->context;
       self->gpus[first->track->gpu->index].feeder = call->thread;
     }
 }
