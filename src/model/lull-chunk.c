@@ -1,64 +1,85 @@
 #include "model/lull-chunk.h"
 
-static inline gint64
-get_cell (const LullEvent *event, LullColumnId id)
+static inline void
+get_cells (const LullEvent *event, gint64 cells[LULL_N_COLUMNS])
 {
-  switch (id)
-    {
-    case LULL_COLUMN_START:
-      return event->start_ns;
-    case LULL_COLUMN_DURATION:
-      return event->end_ns - event->start_ns;
-    case LULL_COLUMN_NAME:
-      return event->name;
-    case LULL_COLUMN_TRAITS:
-      return (gint64) lull_traits_pack (event);
-    case LULL_COLUMN_LINK:
-      return (gint64) event->link;
-    case LULL_COLUMN_VALUE:
-      return event->value;
-    default:
-      return (gint64) event->detail;
-    }
+  cells[LULL_COLUMN_START] = event->start_ns;
+  cells[LULL_COLUMN_DURATION] = event->end_ns - event->start_ns;
+  cells[LULL_COLUMN_NAME] = event->name;
+  cells[LULL_COLUMN_TRAITS] = (gint64) lull_traits_pack (event);
+  cells[LULL_COLUMN_LINK] = (gint64) event->link;
+  cells[LULL_COLUMN_VALUE] = event->value;
+  cells[LULL_COLUMN_DETAIL] = (gint64) event->detail;
 }
 
-/* Inlined for each column, so that the switch above folds away. */
-__attribute__ ((always_inline)) static inline void
-pack_column (LullChunk *self, const LullEvent *events, LullColumnId id, GByteArray *columns)
+/* Sets the bases and widths, and returns the bytes that one event takes. */
+static gsize
+measure_columns (LullChunk *self, const LullEvent *events)
 {
-  gsize n_events = self->n_events;
-  gint64 low = G_MAXINT64;
-  gint64 high = G_MININT64;
-  gsize width = 0;
-  guint at = columns->len;
-  guint8 *cells;
+  gint64 low[LULL_N_COLUMNS];
+  gint64 high[LULL_N_COLUMNS];
+  gsize row_bytes = 0;
 
-  for (gsize i = 0; i < n_events; i++)
+  get_cells (events, low);
+  get_cells (events, high);
+  for (guint i = 1; i < self->n_events; i++)
     {
-      gint64 cell = get_cell (&events[i], id);
+      gint64 cells[LULL_N_COLUMNS];
 
-      low = MIN (low, cell);
-      high = MAX (high, cell);
+      get_cells (&events[i], cells);
+#pragma GCC unroll 8
+      for (guint id = 0; id < LULL_N_COLUMNS; id++)
+        {
+          low[id] = MIN (low[id], cells[id]);
+          high[id] = MAX (high[id], cells[id]);
+        }
     }
-  for (guint64 range = (guint64) high - (guint64) low; range != 0; range >>= 8)
-    width++;
 
-  self->base[id] = (guint64) low;
-  self->width[id] = (guint8) width;
-  if (id == LULL_COLUMN_LINK)
-    self->last_link = (guint64) high;
-  if (width == 0)
-    return;
-
-  g_byte_array_set_size (columns, (guint) (at + n_events * width + LULL_CHUNK_PADDING));
-  cells = columns->data + at;
-  for (gsize i = 0; i < n_events; i++)
+  for (guint id = 0; id < LULL_N_COLUMNS; id++)
     {
-      guint64 word = GUINT64_TO_LE ((guint64) get_cell (&events[i], id) - (guint64) low);
-
-      memcpy (cells + i * width, &word, sizeof word);
+      for (guint64 range = (guint64) high[id] - (guint64) low[id]; range != 0; range >>= 8)
+        self->width[id]++;
+      self->base[id] = (guint64) low[id];
+      row_bytes += self->width[id];
     }
-  g_byte_array_set_size (columns, columns->len - LULL_CHUNK_PADDING);
+  self->last_link = (guint64) high[LULL_COLUMN_LINK];
+  return row_bytes;
+}
+
+/* Writes whole words, each over the tail of the one before. Inlined for each column, so that only its cell is made. */
+__attribute__ ((always_inline)) static inline guint8 *
+pack_column (const LullChunk *self, const LullEvent *events, LullColumnId id, guint8 *restrict bytes)
+{
+  const LullEvent *end = events + self->n_events;
+  guint64 base = self->base[id];
+  gsize width = self->width[id];
+
+  for (const LullEvent *event = events; event < end && width > 0; event++, bytes += width)
+    {
+      gint64 cells[LULL_N_COLUMNS];
+      guint64 word;
+
+      get_cells (event, cells);
+      word = GUINT64_TO_LE ((guint64) cells[id] - base);
+      memcpy (bytes, &word, sizeof word);
+    }
+  return bytes;
+}
+
+static void
+pack_columns (LullChunk *self, const LullEvent *events, GByteArray *columns)
+{
+  guint end = (guint) (columns->len + measure_columns (self, events) * self->n_events);
+  guint8 *bytes = g_byte_array_set_size (columns, end + LULL_CHUNK_PADDING)->data + self->columns_at;
+
+  bytes = pack_column (self, events, LULL_COLUMN_START, bytes);
+  bytes = pack_column (self, events, LULL_COLUMN_DURATION, bytes);
+  bytes = pack_column (self, events, LULL_COLUMN_NAME, bytes);
+  bytes = pack_column (self, events, LULL_COLUMN_TRAITS, bytes);
+  bytes = pack_column (self, events, LULL_COLUMN_LINK, bytes);
+  bytes = pack_column (self, events, LULL_COLUMN_VALUE, bytes);
+  pack_column (self, events, LULL_COLUMN_DETAIL, bytes);
+  g_byte_array_set_size (columns, end);
 }
 
 static LullNode
@@ -143,13 +164,7 @@ lull_chunk_pack (LullChunk *self, const LullEvent *events, guint n_events, gbool
   g_assert (n_events > 0 && n_events <= LULL_CHUNK_EVENTS);
 
   *self = (LullChunk){ .n_events = n_events, .columns_at = columns->len };
-  pack_column (self, events, LULL_COLUMN_START, columns);
-  pack_column (self, events, LULL_COLUMN_DURATION, columns);
-  pack_column (self, events, LULL_COLUMN_NAME, columns);
-  pack_column (self, events, LULL_COLUMN_TRAITS, columns);
-  pack_column (self, events, LULL_COLUMN_LINK, columns);
-  pack_column (self, events, LULL_COLUMN_VALUE, columns);
-  pack_column (self, events, LULL_COLUMN_DETAIL, columns);
+  pack_columns (self, events, columns);
   build_tree (self, events, is_counter, nodes);
 }
 

@@ -74,6 +74,18 @@ measures_activity (const LullCapture *capture, const LullTrack *track)
   return track->gpu != NULL && (g_str_has_prefix (title, "GR Active") || g_str_has_prefix (title, "GR Engine Active"));
 }
 
+/* Some profilers put their overhead on no thread, or in no process. It then concerns all of the file's. */
+static void
+list_overhead (LullSweep *self, const LullTrack *track)
+{
+  if (track->thread != NULL && track->process->pid >= 0)
+    g_ptr_array_add (self->processes[track->process->index].overhead_tracks, (gpointer) track);
+  else
+    for (LullProcessState *process = self->processes; process < self->processes + self->capture->n_processes; process++)
+      if (process->process == track->process || (process->process->source == track->source && track->process->pid < 0))
+        g_ptr_array_add (process->overhead_tracks, (gpointer) (process->common_overhead = track));
+}
+
 static void
 list_track (LullSweep *self, const LullTrack *track)
 {
@@ -90,7 +102,7 @@ list_track (LullSweep *self, const LullTrack *track)
   else if (track->kind == LULL_TRACK_COUNTER && measures_activity (self->capture, track))
     self->gpus[track->gpu->index].activity = track;
   else if (track->kind == LULL_TRACK_OVERHEAD)
-    g_ptr_array_add (self->processes[track->process->index].overhead_tracks, (gpointer) track);
+    list_overhead (self, track);
   else if (track->kind == LULL_TRACK_SYNCS)
     g_array_append_vals (self->processes[track->process->index].sync_cursors, &(LullSyncCursor){ .track = track }, 1);
   else if (track->kind == LULL_TRACK_CALLS)
@@ -174,6 +186,8 @@ lull_sweep_add_thread (LullSweep *self, const LullTrack *track)
   thread->off_cpu = find_sibling (track, LULL_TRACK_THREAD_STATE);
   thread->library = find_sibling (track, LULL_TRACK_LIBRARY);
   thread->process = &self->processes[track->process->index];
+  if (thread->overhead == NULL)
+    thread->overhead = thread->process->common_overhead;
   if (track->thread != NULL)
     thread->pace = self->options.paces[track->thread->index];
   thread->clock = LULL_NO_MOMENT;

@@ -149,6 +149,7 @@ struct _LullProcessState
   GPtrArray *contexts;
   GPtrArray *stream_tracks;
   GPtrArray *overhead_tracks;
+  const LullTrack *common_overhead; /* nullable */
   GArray *sync_cursors;
   LullStreamState *recent[LULL_N_RECENT_STREAMS];
   LullThreadState *latest_thread;

@@ -95,9 +95,13 @@ dup_name (const Teller *teller, const LullEvent *event)
 }
 
 static char *
-dup_place (const Teller *teller, LullTrackId track)
+dup_place (const Teller *teller, LullTrackId id)
 {
-  return lull_track_dup_path (teller->capture, &teller->capture->tracks[track], teller->namer);
+  const LullTrack *track = &teller->capture->tracks[id];
+
+  if (track->kind == LULL_TRACK_STREAM && teller->capture->n_gpus == 1)
+    return lull_track_dup_label (teller->capture, track, teller->namer);
+  return lull_track_dup_path (teller->capture, track, teller->namer);
 }
 
 /* Returns: (nullable): NULL if the chain has no such link. */
