@@ -54,6 +54,20 @@ apply_color_scheme (void)
 }
 
 static void
+adapt_to_display (GdkDisplay *display)
+{
+  g_autoptr (GtkCssProvider) provider = NULL;
+
+  if (gdk_display_is_composited (display))
+    return;
+
+  provider = gtk_css_provider_new ();
+  gtk_css_provider_load_from_resource (provider, LULL_RESOURCE_PATH "/style-opaque.css");
+  gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+static void
 on_about (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   adw_show_about_window (gtk_application_get_active_window (self), "application-name", "Lull", "application-icon",
@@ -88,6 +102,7 @@ static void
 on_clear_recent (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   g_settings_reset (lull_settings_get (), "recent");
+  g_settings_apply (lull_settings_get ());
 }
 
 static void
@@ -155,6 +170,7 @@ lull_application_startup (GApplication *application)
   G_APPLICATION_CLASS (lull_application_parent_class)->startup (application);
 
   gtk_window_set_default_icon_name (LULL_APP_ID);
+  adapt_to_display (gdk_display_get_default ());
   add_actions (self);
   g_signal_connect_object (lull_settings_get (), "changed::color-scheme", G_CALLBACK (apply_color_scheme), self, 0);
   apply_color_scheme ();
@@ -169,6 +185,7 @@ lull_application_shutdown (GApplication *application)
 
   for (guint i = 0; i < G_N_ELEMENTS (quit_signals); i++)
     g_clear_handle_id (&self->signal_sources[i], g_source_remove);
+  g_settings_apply (lull_settings_get ());
 
   G_APPLICATION_CLASS (lull_application_parent_class)->shutdown (application);
 }

@@ -127,7 +127,7 @@ lull_go_to_step (LullDocument *document, int direction)
     walk.from = (Stop){ present->span.start_ns, present - analysis->steps };
 
   for (guint i = 0; i < analysis->n_steps; i++)
-    if (present == NULL || analysis->steps[i].gpu == present->gpu)
+    if (present == NULL || analysis->steps[i].range.track == present->range.track)
       consider (&walk, (Stop){ analysis->steps[i].span.start_ns, i });
   if (walk.has_best)
     lull_go_to (document, analysis->steps[walk.best.index].span);

@@ -10,7 +10,7 @@ void lull_go_to_stall (LullDocument *document, int direction);
 /* Within the focused finding, in order of length. */
 void lull_go_to_occurrence (LullDocument *document, int direction);
 
-/* Stays with one GPU's steps, and measures the step. */
+/* Stays with one thread's steps, and measures the step. */
 void lull_go_to_step (LullDocument *document, int direction);
 
 /* Reads a typed time, for an empty span, or two joined by "..". Fails if that lies outside the capture. */

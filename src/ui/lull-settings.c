@@ -48,6 +48,8 @@ lull_settings_get (void)
 
       settings = schema != NULL ? g_settings_new_full (schema, backend, NULL)
                                 : g_settings_new_with_backend (LULL_APP_ID, backend);
+      g_settings_delay (settings);
+      g_signal_connect (settings, "changed::redact", G_CALLBACK (g_settings_apply), NULL);
     }
   return settings;
 }
@@ -75,7 +77,8 @@ lull_settings_add_recent (const char *const *paths)
   GVariantBuilder builder;
   guint n_kept = 1;
 
-  if (recent->len > 0 && g_strv_equal (recent->pdata[0], paths))
+  /* A pipe cannot be opened again. */
+  if (g_str_has_prefix (paths[0], "/dev/fd/") || g_str_equal (paths[0], "/dev/stdin"))
     return;
 
   g_variant_builder_init (&builder, G_VARIANT_TYPE ("aaay"));

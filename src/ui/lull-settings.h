@@ -2,7 +2,8 @@
 
 #include <gio/gio.h>
 
-/* Returns: (transfer none): kept in $XDG_CONFIG_HOME/lull/settings.ini, which needs no session bus. */
+/* Returns: (transfer none): kept in $XDG_CONFIG_HOME/lull/settings.ini, which needs no session bus. Writing
+ * waits for the disk, so changes are held until g_settings_apply(); only the choice to redact is written at once. */
 GSettings *lull_settings_get (void);
 
 /* Returns: (transfer full): a GStrv of paths for each recent capture, the latest first. */

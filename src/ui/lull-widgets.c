@@ -105,6 +105,14 @@ lull_copy_button_new (const char *text, const char *name)
   return button;
 }
 
+GtkWidget *
+lull_more_button_new (guint n_left_out)
+{
+  g_autofree char *label = g_strdup_printf (_ ("Show More (%u)"), n_left_out);
+
+  return g_object_new (GTK_TYPE_BUTTON, "label", label, "has-frame", FALSE, NULL);
+}
+
 static void
 on_show_event (GtkWidget *button, LullDocument *document)
 {

@@ -20,6 +20,7 @@ GtkWidget *lull_line_new (const char *text, const char *classes);
 
 GtkWidget *lull_icon_button_new (const char *icon, const char *name);
 GtkWidget *lull_copy_button_new (const char *text, const char *name);
+GtkWidget *lull_more_button_new (guint n_left_out);
 
 /* Makes @button select the event and bring it into view. */
 void lull_button_show_event (GtkWidget *button, LullDocument *document, LullEventRef event);

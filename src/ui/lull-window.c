@@ -10,6 +10,8 @@
 #include "ui/lull-widgets.h"
 
 #define BRIEF_TOAST_CHARS 30
+#define BACK_BUTTON 8
+#define FORWARD_BUTTON 9
 
 G_DEFINE_TYPE (LullWindow, lull_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -225,6 +227,15 @@ on_key_pressed (LullWindow *self, guint keyval, guint keycode, GdkModifierType s
 }
 
 static void
+on_pressed (LullWindow *self, int n_presses, double x, double y, GtkGestureSingle *gesture)
+{
+  guint button = gtk_gesture_single_get_current_button (gesture);
+
+  if (button == BACK_BUTTON || button == FORWARD_BUTTON)
+    gtk_widget_activate_action (GTK_WIDGET (self), button == BACK_BUTTON ? "win.back" : "win.forward", NULL);
+}
+
+static void
 on_active_changed (LullWindow *self)
 {
   if (self->keeper != NULL && gtk_window_is_active (GTK_WINDOW (self)))
@@ -302,6 +313,8 @@ lull_window_init (LullWindow *self)
 {
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
   GtkEventController *keys = gtk_event_controller_key_new ();
+  GtkEventController *buttons =
+      g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, "propagation-phase", GTK_PHASE_CAPTURE, NULL);
 
   gtk_widget_init_template (GTK_WIDGET (self));
   lull_window_add_actions (self);
@@ -312,6 +325,8 @@ lull_window_init (LullWindow *self)
   gtk_widget_add_controller (GTK_WIDGET (self->toasts), GTK_EVENT_CONTROLLER (drop));
   g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
   gtk_widget_add_controller (GTK_WIDGET (self), keys);
+  g_signal_connect_swapped (buttons, "pressed", G_CALLBACK (on_pressed), self);
+  gtk_widget_add_controller (GTK_WIDGET (self->toasts), buttons);
   g_signal_connect (self, "notify::is-active", G_CALLBACK (on_active_changed), NULL);
 }
 

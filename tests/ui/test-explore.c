@@ -36,6 +36,9 @@ test_zoom_and_history (void)
   assert_same_span (get_view (window), whole);
 
   desktop_point (get_timeline (window), 600, 200);
+  desktop_xdotool ("click 8");
+  assert_same_span (get_view (window), zoomed);
+  desktop_xdotool ("click 9");
   desktop_xdotool ("keydown ctrl click 4 click 4 keyup ctrl");
   WAIT_FOR (lull_span_length (get_view (window)) < lull_span_length (whole));
 }

@@ -8,7 +8,7 @@
 #include "model/lull-namer.h"
 
 #define LULL_NOTEBOOK_VERSION 1
-#define LULL_NOTEBOOK_MAX_BYTES (64 << 20)
+#define LULL_NOTEBOOK_MAX_BYTES (16 << 20)
 
 /* Where the user was. */
 typedef struct

@@ -7,6 +7,7 @@
 #include "export/notes/lull-fingerprint.h"
 
 #define SUFFIX ".json"
+#define MAX_IMPORTED 10000
 
 char *
 lull_notes_dup_folder (void)
@@ -144,6 +145,11 @@ touches (LullSpan a, LullSpan b)
 static gboolean
 check_fit (const LullNotebook *theirs, GError **error)
 {
+  if (theirs->notes->len > MAX_IMPORTED)
+    {
+      g_set_error (error, LULL_ERROR, LULL_ERROR_LIMIT, _ ("The file holds more than %d notes."), MAX_IMPORTED);
+      return FALSE;
+    }
   if (theirs->n_foreign == 0)
     return TRUE;
 

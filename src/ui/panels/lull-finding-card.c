@@ -71,7 +71,7 @@ show_gain (LullFindingCard *self, const LullFinding *finding)
   if (is_per_step)
     text = g_strdup_printf (_ ("delays steps by %s"), lull_format_duration (gain_ns).text);
   else
-    text = gain_ns > 0 ? g_strdup_printf (_ ("fix saves %s"), lull_format_duration (gain_ns).text)
+    text = gain_ns > 0 ? g_strdup_printf (_ ("saves %s"), lull_format_duration (gain_ns).text)
                        : g_strdup (_ ("no gain alone"));
   gtk_label_set_text (self->gain, text);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->gain),

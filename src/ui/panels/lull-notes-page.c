@@ -7,6 +7,8 @@
 #include "ui/panels/lull-panels.h"
 
 #define NOTE_KEY "lull-note"
+#define EXTRA_KEY "lull-extra-rows"
+#define BATCH 50
 
 /* Notes name their event, as its place in the index may change. */
 static LullEventRef
@@ -74,10 +76,25 @@ make_row (const LullNote *note)
   return row;
 }
 
+static guint
+get_n_rows (LullPanel *panel)
+{
+  return BATCH + GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (panel), EXTRA_KEY));
+}
+
+static void
+on_show_more (LullPanel *panel)
+{
+  g_object_set_data (G_OBJECT (panel), EXTRA_KEY, GUINT_TO_POINTER (get_n_rows (panel)));
+  lull_panel_rebuild (panel);
+}
+
 static void
 build (LullPanel *panel, LullDocument *document)
 {
   GPtrArray *notes = lull_document_get_notes (document);
+  guint n_rows = MIN (notes->len, get_n_rows (panel));
+  GtkWidget *column;
   GtkWidget *list;
 
   if (notes->len == 0)
@@ -88,12 +105,16 @@ build (LullPanel *panel, LullDocument *document)
       return;
     }
 
-  list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  column = lull_column_new (0);
+  list = lull_append (column, g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL));
   gtk_widget_add_css_class (list, "lull-notes");
-  for (guint i = 0; i < notes->len; i++)
+  for (guint i = 0; i < n_rows; i++)
     gtk_list_box_append (GTK_LIST_BOX (list), make_row (notes->pdata[i]));
   g_signal_connect_object (list, "row-activated", G_CALLBACK (on_row_activated), document, G_CONNECT_SWAPPED);
-  lull_panel_show (panel, list);
+  if (n_rows < notes->len)
+    g_signal_connect_swapped (lull_append (column, lull_more_button_new (notes->len - n_rows)), "clicked",
+                              G_CALLBACK (on_show_more), panel);
+  lull_panel_show (panel, column);
 }
 
 GtkWidget *

@@ -115,13 +115,8 @@ add_cards (LullStallPanel *self, GtkWidget *column, const Listing *listing, gboo
     }
 
   if (n_left_out > 0)
-    {
-      g_autofree char *label = g_strdup_printf (_ ("Show More (%u)"), n_left_out);
-      GtkWidget *button =
-          lull_append (column, g_object_new (GTK_TYPE_BUTTON, "label", label, "has-frame", FALSE, NULL));
-
-      g_signal_connect_swapped (button, "clicked", G_CALLBACK (on_show_more), self);
-    }
+    g_signal_connect_swapped (lull_append (column, lull_more_button_new (n_left_out)), "clicked",
+                              G_CALLBACK (on_show_more), self);
 }
 
 static GtkWidget *

@@ -15,6 +15,7 @@
     <file>lull-window.ui</file>
     <file>lull-workspace.ui</file>
     <file>style-hc.css</file>
+    <file>style-opaque.css</file>
     <file>style.css</file>
     <file alias="icons/scalable/apps/io.github.lull_viewer.Lull.svg">io.github.lull_viewer.Lull.svg</file>
   </gresource>
