@@ -2,7 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#define MAX_SHOWN_CHARS 700
+#define MAX_SHOWN_CHARS 3000
+#define MAX_NAME_CHARS 150
 #define MAX_LINE_CHARS 200
 #define TEXT_KEY "lull-text"
 
@@ -45,10 +46,10 @@ on_show_all (GtkWidget *button, GtkLabel *label)
   gtk_widget_set_visible (button, FALSE);
 }
 
-GtkWidget *
-lull_selectable_new (const char *text, const char *classes)
+static GtkWidget *
+make_selectable (const char *text, const char *classes, glong n_chars)
 {
-  g_autofree char *start = dup_start (text, MAX_SHOWN_CHARS);
+  g_autofree char *start = dup_start (text, n_chars);
   GtkWidget *label = lull_text_new (start, classes);
   GtkWidget *column;
   GtkWidget *button;
@@ -65,6 +66,18 @@ lull_selectable_new (const char *text, const char *classes)
   g_object_set_data_full (G_OBJECT (button), TEXT_KEY, g_strdup (text), g_free);
   g_signal_connect (button, "clicked", G_CALLBACK (on_show_all), label);
   return column;
+}
+
+GtkWidget *
+lull_selectable_new (const char *text, const char *classes)
+{
+  return make_selectable (text, classes, MAX_SHOWN_CHARS);
+}
+
+GtkWidget *
+lull_name_new (const char *name)
+{
+  return make_selectable (name, "lull-name", MAX_NAME_CHARS);
 }
 
 GtkWidget *

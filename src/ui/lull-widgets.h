@@ -15,6 +15,9 @@ GtkWidget *lull_text_new (const char *text, const char *classes);
 /* The same, and selectable. Text of many lines starts shortened, above a button that shows all of it. */
 GtkWidget *lull_selectable_new (const char *text, const char *classes);
 
+/* For a name in a narrow place, where one of many templates would push all else out of sight. */
+GtkWidget *lull_name_new (const char *name);
+
 /* On one line, with the whole of it in a tooltip. */
 GtkWidget *lull_line_new (const char *text, const char *classes);
 

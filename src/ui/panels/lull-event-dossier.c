@@ -9,6 +9,7 @@
 #include "ui/panels/lull-dossier.h"
 
 #define MAX_LAUNCHED 12
+#define MAX_HEADING_CHARS 110
 
 typedef struct
 {
@@ -214,11 +215,26 @@ add_stack (LullDossier *dossier, const char *title, const LullDetails *details)
     lull_dossier_add (dossier, NULL, "%s", text->str);
 }
 
+static char *
+dup_heading (const char *name, const LullEvent *event)
+{
+  g_autofree char *short_name = NULL;
+  g_autofree char *start = NULL;
+
+  if (g_utf8_strlen (name, -1) <= MAX_HEADING_CHARS)
+    return g_strdup (name[0] != '\0' ? name : lull_event_kind_label (event->kind));
+
+  short_name = lull_shorten_name (name);
+  start = g_utf8_substring (short_name, 0, MIN (g_utf8_strlen (short_name, -1), MAX_HEADING_CHARS));
+  return g_strconcat (start, "…", NULL);
+}
+
 LullDossier *
 lull_describe_event (const LullCapture *capture, const LullAnalysis *analysis, LullEventRef ref)
 {
   g_autoptr (LullDetails) details = lull_capture_load_details (capture, ref);
   Subject subject = { .capture = capture, .track = &capture->tracks[ref.track], .ref = ref, .call_ref = LULL_NO_EVENT };
+  g_autofree char *heading = NULL;
   const char *name;
 
   lull_capture_get_event (capture, ref, &subject.event);
@@ -228,11 +244,17 @@ lull_describe_event (const LullCapture *capture, const LullAnalysis *analysis, L
     lull_capture_get_event (capture, subject.call_ref, &subject.call);
 
   name = lull_capture_get_name (capture, subject.event.name).text;
-  subject.dossier = lull_dossier_new (name[0] != '\0' ? name : lull_event_kind_label (subject.event.kind));
+  heading = dup_heading (name, &subject.event);
+  subject.dossier = lull_dossier_new (heading);
   subject.dossier->heading_is_name = TRUE;
   add_timing (&subject);
   add_relations (&subject);
   add_fields (&subject, details);
+  if (g_utf8_strlen (name, -1) > MAX_HEADING_CHARS)
+    {
+      lull_dossier_begin (subject.dossier, _ ("Full Name"), LULL_SECTION_CODE);
+      lull_dossier_add (subject.dossier, NULL, "%s", name);
+    }
   add_reason (&subject, analysis);
   add_stack (subject.dossier, _ ("Call Stack"), details);
 

@@ -37,6 +37,8 @@ dup_link_caption (const LullCapture *capture, const LullLink *link, const LullEv
   GString *caption = g_string_new (lull_part_get_label (link->part));
 
   g_string_append_printf (caption, LULL_SEPARATOR "%s", path);
+  if (event->kind == LULL_EVENT_RESIDENCY)
+    g_string_append_printf (caption, LULL_SEPARATOR "pid %" G_GINT64_FORMAT, event->value);
   if (event->end_ns > event->start_ns)
     g_string_append_printf (caption, LULL_SEPARATOR "%s", lull_format_duration (event->end_ns - event->start_ns).text);
   if (link->repeats > 1)
@@ -69,7 +71,7 @@ make_link (LullDocument *document, LullCause cause, const LullLink *link, guint 
     gtk_widget_add_css_class (line, "lull-culprit");
 
   gtk_widget_set_hexpand (column, TRUE);
-  lull_append (column, lull_selectable_new (name, "lull-name"));
+  lull_append (column, lull_name_new (name));
   lull_append (column, lull_text_new (caption, "caption dim-label"));
   return line;
 }
