@@ -4,6 +4,7 @@
 
 #include "crop-support.h"
 #include "import/json/lull-crop-format.h"
+#include "import/lull-open.h"
 #include "lull-scene.h"
 #include "model/lull-labels.h"
 #include "model/lull-links.h"
@@ -191,6 +192,27 @@ test_ranks_keep_their_labels (void)
 }
 
 static void
+test_log_lines_stay_evidence (void)
+{
+  LullScene *scene = lull_scene_new ();
+  LullTrackKey log = { LULL_TRACK_LOG, LULL_NO_NAME, LULL_NO_ID, LULL_NO_ID, LULL_NO_ID };
+  LullName line = { "ctxsw timeout error", LULL_PRIVACY_USER, LULL_ROLE_GPU_FAULT };
+  g_autoptr (LullAnalysis) whole = NULL;
+  g_autoptr (LullAnalysis) part = NULL;
+
+  lull_scene_launch (scene, 0, 7, "before", 10, 20);
+  lull_scene_launch (scene, 100000, 7, "held", 900000, 900010);
+  lull_batch_add (scene->batch, lull_batch_track (scene->batch, &log),
+                  &(LullEvent){ 800 * LULL_MS, 800 * LULL_MS, .name = lull_builder_intern (scene->builder, line),
+                                .kind = LULL_EVENT_LOG });
+  whole = analyze_scene (scene);
+  part = reopen (whole, &(LullCropOptions){ { 200 * LULL_MS, 300 * LULL_MS } }, LULL_NAMER_REDACT);
+
+  g_assert_cmpuint (part->n_findings, ==, 1);
+  g_assert_cmpint (part->findings[0].cause, ==, LULL_CAUSE_GPU_FAULT);
+}
+
+static void
 test_failures_leave_no_file (void)
 {
   g_autoptr (LullAnalysis) whole = analyze_queue ();
@@ -213,6 +235,38 @@ test_failures_leave_no_file (void)
                                    NULL, path, NULL, NULL));
 }
 
+/* Users keep crops, so this file must open for ever, and must never be written anew. */
+static void
+test_version_1 (void)
+{
+  g_autofree char *path = lull_test_capture_path ("../crop/version-1.json.gz");
+  g_autoptr (LullAnalysis) analysis = analyze_file (path);
+  const LullCapture *capture = analysis->capture;
+  const LullOccurrence *wait = &analysis->findings[0].occurrences[0];
+  g_autoptr (LullDetails) details = lull_capture_load_details (capture, wait->chain[0].event);
+
+  g_assert_cmpuint (capture->skipped, ==, 0);
+  g_assert_cmpint (capture->zero_ns, ==, 0);
+  g_assert_cmpuint (capture->counts[LULL_EVENT_KERNEL], ==, 211);
+  g_assert_cmpstr (capture->gpus[0].facts.name, ==, "NVIDIA H100 80GB HBM3");
+  g_assert_cmpint (analysis->findings[0].cause, ==, LULL_CAUSE_EXTERNAL_SEMAPHORE);
+  g_assert_cmpint (wait->span.end_ns, ==, 1311919633);
+  g_assert_cmpint (capture->tracks[wait->track].stream_kind, ==, LULL_STREAM_NON_BLOCKING);
+  g_assert_cmpuint (details->block[0], >, 0);
+}
+
+static void
+test_newer_version (void)
+{
+  g_autofree char *path = g_build_filename (g_get_user_data_dir (), "newer.json", NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
+  g_assert_true (g_file_set_contents (path, "{\"lull\":{\"version\":2},\"traceEvents\":[]}", -1, NULL));
+  g_assert_null (lull_open (&(LullOpenOptions){ .paths = (const char *[]){ path, NULL } }, NULL, &error));
+  g_assert_nonnull (strstr (error->message, "newer Lull"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -220,8 +274,11 @@ main (int argc, char **argv)
   g_test_add_func ("/format/words", test_every_value_has_a_word);
   g_test_add_func ("/format/chrome-trace", test_chrome_trace);
   g_test_add_func ("/format/privacy", test_privacy);
+  g_test_add_func ("/format/version-1", test_version_1);
+  g_test_add_func ("/format/newer-version", test_newer_version);
   g_test_add_func ("/format/ranks", test_ranks_keep_their_labels);
   g_test_add_func ("/choice/launches", test_work_keeps_its_launches);
+  g_test_add_func ("/choice/log", test_log_lines_stay_evidence);
   g_test_add_func ("/choice/tracks", test_choice_of_tracks);
   g_test_add_func ("/choice/failures", test_failures_leave_no_file);
   return g_test_run ();

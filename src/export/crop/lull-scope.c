@@ -139,7 +139,7 @@ static LullSpan
 frame_longest (const LullScope *self, const LullCapture *capture, const LullOccurrence *wait, LullSpan limit)
 {
   LullSpan span = lull_span_intersect (wait->span, limit);
-  gboolean is_run = wait->lost_ns < lull_span_length (wait->span);
+  gboolean is_run = wait->chain[0].repeats > 1;
 
   while (is_run && lull_span_length (span) > LEAST_MARGIN_NS
          && count_events (self, capture, add_margin (span, limit)) > EVENTS_PER_FINDING)
@@ -184,7 +184,7 @@ frame_finding (LullScope *self, const LullCapture *capture, const LullCropOption
   choose_tracks (self, capture, options, self->stretch);
 
   /* What is left of a finding of small waits must still be listed. */
-  if (longest->lost_ns < LULL_MS || longest->lost_ns < lull_span_length (longest->span))
+  if (longest->lost_ns < LULL_MS || longest->chain[0].repeats > 1)
     self->threshold_ns = MIN (self->threshold_ns, MAX (kept_ns / 2, 1));
 }
 

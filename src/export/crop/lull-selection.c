@@ -6,9 +6,6 @@
 /* How much work is followed across each edge of the stretch on one lane; several times what a launch queue holds. */
 #define MAX_IN_FLIGHT 8192
 
-/* In a capture without launches, there is nothing to follow. */
-#define MAX_UNLAUNCHED 16
-
 /* On each side of the stretch. */
 #define MAX_REACHED_EVENTS 20000
 
@@ -114,7 +111,7 @@ keep_in_flight (LullSelection *self, const LullTrack *track, guint lane, gint64 
   gint64 earliest_ns = time_ns, launch_ns = LULL_TIME_MAX;
   guint64 link = 0;
 
-  for (guint n_unlaunched = 0; work.position < end && n_unlaunched < MAX_UNLAUNCHED; work.position++)
+  for (; work.position < end && self->capture->counts[LULL_EVENT_CALL] > 0; work.position++)
     {
       LullEvent event;
 
@@ -133,9 +130,7 @@ keep_in_flight (LullSelection *self, const LullTrack *track, guint lane, gint64 
           launch_ns = launch.start_ns;
           link = event.link;
         }
-      if (launch_ns == LULL_TIME_MAX)
-        n_unlaunched++;
-      else
+      if (launch_ns != LULL_TIME_MAX)
         keep (self, work, FALSE);
       earliest_ns = MIN (earliest_ns, launch_ns);
     }
@@ -200,6 +195,24 @@ add_idle_gaps (const LullSelection *self, const guint8 *tracks, LullSpan reach)
   return reach;
 }
 
+/* A call that crosses an edge is explained by what other threads did all the while. */
+static LullSpan
+add_crossing_calls (const LullSelection *self, const guint8 *tracks, LullSpan reach)
+{
+  const gint64 edges[] = { self->stretch.start_ns, self->stretch.end_ns };
+
+  for (const LullTrack *track = self->capture->tracks; track < self->capture->tracks + self->capture->n_tracks; track++)
+    for (gsize i = 0; i < G_N_ELEMENTS (edges) && track->kind == LULL_TRACK_CALLS && tracks[track->id]; i++)
+      {
+        LullEvent call;
+
+        if (lull_lane_read (track->lanes, lull_lane_find (track->lanes, edges[i]), &call, 1) == 1
+            && call.start_ns < edges[i])
+          reach = (LullSpan){ MIN (reach.start_ns, call.start_ns), MAX (reach.end_ns, call.end_ns) };
+      }
+  return reach;
+}
+
 /* The waits and records that order the work in flight were called between its launches. */
 static void
 reach_out (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
@@ -207,7 +220,7 @@ reach_out (LullSelection *self, const LullAnalysis *analysis, const guint8 *trac
   LullSpan stretch = self->stretch;
   LullSpan reach = { keep_all_in_flight (self, tracks, stretch.start_ns), stretch.end_ns };
 
-  reach = add_idle_gaps (self, tracks, reach);
+  reach = add_crossing_calls (self, tracks, add_idle_gaps (self, tracks, reach));
   while (is_too_much (self, tracks, (LullSpan){ reach.start_ns, stretch.start_ns }))
     reach.start_ns += (stretch.start_ns - reach.start_ns + 1) / 2;
   while (is_too_much (self, tracks, (LullSpan){ stretch.end_ns, reach.end_ns }))
