@@ -21,4 +21,4 @@ void lull_flame_view_zoom (LullFlameView *self, guint32 node);
 guint32 lull_flame_view_get_zoomed (LullFlameView *self);
 
 /* Returns: (transfer full): its weight, share and count. */
-char *lull_flame_node_dup_figures (const LullFlame *flame, guint32 node);
+char *lull_flame_node_dup_figures (const LullFlame *flame, guint32 index);

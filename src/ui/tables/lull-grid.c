@@ -1,5 +1,6 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "ui/tables/lull-figures.h"
 #include "ui/tables/lull-grid-private.h"
@@ -256,7 +257,7 @@ lull_grid_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       if (!line->has_color || !gtk_widget_get_child_visible (line->box)
           || !gtk_widget_compute_bounds (line->box, widget, &bounds))
         continue;
-      bounds = GRAPHENE_RECT_INIT (SWATCH_X, bounds.origin.y + ((int) bounds.size.height - SWATCH_SIZE) / 2,
+      bounds = GRAPHENE_RECT_INIT (SWATCH_X, bounds.origin.y + floorf ((bounds.size.height - SWATCH_SIZE) / 2),
                                    SWATCH_SIZE, SWATCH_SIZE);
       gtk_snapshot_push_rounded_clip (snapshot, gsk_rounded_rect_init_from_rect (&swatch, &bounds, 2));
       gtk_snapshot_append_color (snapshot, &color, &bounds);
