@@ -93,6 +93,8 @@ typedef struct
   LullNameId name;
   gint64 step_ns;
   gint64 typical_ns;
+  LullEventRef longest; /* the work of that name that takes most of the step, or LULL_NO_EVENT */
+  gint64 longest_ns;
 } LullStepDifference;
 
 /* Returns: (transfer full): LullStepDifference items, the largest excess first. */

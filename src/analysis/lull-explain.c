@@ -234,7 +234,7 @@ belongs_to_step (const Tally *tally, LullEventRef call)
 }
 
 static void
-add_difference (Tally *tally, LullCause cause, LullNameId name, LullSpan span)
+add_difference (Tally *tally, LullCause cause, LullNameId name, LullEventRef work, LullSpan span)
 {
   gpointer key = GSIZE_TO_POINTER ((gsize) name << 6 | cause);
   guint position = GPOINTER_TO_UINT (g_hash_table_lookup (tally->positions, key));
@@ -244,11 +244,18 @@ add_difference (Tally *tally, LullCause cause, LullNameId name, LullSpan span)
     return;
   if (position == 0)
     {
-      position = g_array_append_vals (tally->differences, &(LullStepDifference){ cause, name }, 1)->len;
+      position =
+          g_array_append_vals (tally->differences, &(LullStepDifference){ cause, name, .longest = LULL_NO_EVENT }, 1)
+              ->len;
       g_hash_table_insert (tally->positions, key, GUINT_TO_POINTER (position));
     }
   difference = &g_array_index (tally->differences, LullStepDifference, position - 1);
   *(tally->is_typical ? &difference->typical_ns : &difference->step_ns) += lull_span_length (span);
+  if (!tally->is_typical && lull_span_length (span) > difference->longest_ns)
+    {
+      difference->longest = work;
+      difference->longest_ns = lull_span_length (span);
+    }
 }
 
 static void
@@ -257,16 +264,16 @@ tally_stall (LullEventRef call, const LullStall *stall, gpointer data)
   Tally *tally = data;
 
   if (belongs_to_step (tally, call))
-    add_difference (tally, stall->cause, LULL_NO_NAME, lull_span_intersect (stall->span, tally->span));
+    add_difference (tally, stall->cause, LULL_NO_NAME, LULL_NO_EVENT, lull_span_intersect (stall->span, tally->span));
 }
 
 static void
-tally_work (LullEventRef call, const LullEvent *work, gpointer data)
+tally_work (LullEventRef call, LullEventRef ref, const LullEvent *work, gpointer data)
 {
   Tally *tally = data;
 
   if (belongs_to_step (tally, call))
-    add_difference (tally, LULL_N_CAUSES, work->name, lull_span_intersect (lull_event_span (work), tally->span));
+    add_difference (tally, LULL_N_CAUSES, work->name, ref, lull_span_intersect (lull_event_span (work), tally->span));
 }
 
 static void

@@ -17,7 +17,7 @@ window_test_env = test_env + {
   'LULL_TEST_WINDOW': lull_window.full_path(),
 }
 
-foreach name : ['explore', 'keep', 'open', 'share', 'stalls']
+foreach name : ['explore', 'keep', 'open', 'share', 'stalls', 'tables']
   test('window-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), link_with: window_test_support, dependencies: window_test_deps),
     depends: [lull_window, ui_schemas],

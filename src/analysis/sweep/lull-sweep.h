@@ -16,7 +16,7 @@ typedef struct
 
   /* @call is that which launched the work, or in whose course the stall was found. */
   void (*on_stall) (LullEventRef call, const LullStall *stall, gpointer data);
-  void (*on_work) (LullEventRef call, const LullEvent *work, gpointer data);
+  void (*on_work) (LullEventRef call, LullEventRef ref, const LullEvent *work, gpointer data);
   gpointer data;
 } LullObserver;
 

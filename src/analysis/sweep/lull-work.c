@@ -267,7 +267,7 @@ lull_sweep_launch (LullSweep *self, const LullCall *call, const LullWork *work, 
     }
 
   for (guint i = 0; observer != NULL && observer->on_work != NULL && call != NULL && i < n_work; i++)
-    observer->on_work (call->ref, &work[i].event, observer->data);
+    observer->on_work (call->ref, work[i].ref, &work[i].event, observer->data);
   if (call != NULL)
     {
       call->thread->launch_number = self->number;

@@ -174,7 +174,7 @@ show_line (gpointer owner, guint64 index)
   /* The first capture goes last: linked timelines follow whichever jumped latest. */
   for (LullSide side = LULL_N_SIDES; side-- > 0;)
     {
-      lull_highlight_name (self->documents[side], name);
+      lull_document_set_query (self->documents[side], name != NULL ? &(LullQuery){ name, .is_whole = TRUE } : NULL);
       lull_document_focus (self->documents[side], line->cause != NULL ? line->cause->finding[side] : -1, 0);
       if (line->times_ns != NULL)
         lull_document_show_span (self->documents[side], self->comparison->analyses[side]->run);

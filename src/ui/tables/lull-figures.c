@@ -100,9 +100,3 @@ lull_snapshot_text (GtkSnapshot *snapshot, PangoLayout *layout, LullColor color,
   gtk_snapshot_append_layout (snapshot, layout, &rgba);
   gtk_snapshot_restore (snapshot);
 }
-
-void
-lull_highlight_name (LullDocument *document, const char *text)
-{
-  lull_document_set_query (document, text != NULL ? &(LullQuery){ .text = text, .is_whole = TRUE } : NULL);
-}

@@ -6,7 +6,6 @@
 
 #include "analysis/query/lull-stats.h"
 #include "render/lull-palette.h"
-#include "ui/lull-document.h"
 
 char *lull_dup_count (guint64 count);
 char *lull_dup_duration (gint64 duration_ns);
@@ -29,6 +28,3 @@ LullColor lull_get_group_color (const LullCapture *capture, LullGroup group, Lul
 
 void lull_snapshot_fill (GtkSnapshot *snapshot, LullColor color, double x, double y, double width, double height);
 void lull_snapshot_text (GtkSnapshot *snapshot, PangoLayout *layout, LullColor color, double x, double y);
-
-/* Searches for just this name, so that the timeline dims the rest. NULL ends the search. */
-void lull_highlight_name (LullDocument *document, const char *text);

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/lull-widgets.h"
 #include "ui/tables/lull-figures.h"
 
 #define MARGIN 6
@@ -190,7 +191,7 @@ lull_flame_view_zoom (LullFlameView *self, guint32 node)
   self->zoomed = node;
   self->hovered = 0;
   figures = lull_flame_node_dup_figures (self->flame, node);
-  text = g_strjoin (" · ", get_node (self, node)->text, figures, NULL);
+  text = g_strjoin (LULL_SEPARATOR, get_node (self, node)->text, figures, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text, -1);
   gtk_adjustment_set_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (gtk_widget_get_parent (GTK_WIDGET (self)))),
                             0);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "model/lull-labels.h"
+#include "ui/lull-widgets.h"
 #include "ui/tables/lull-event-table.h"
 #include "ui/tables/lull-figures.h"
 #include "ui/tables/lull-histogram-view.h"
@@ -42,11 +43,20 @@ get_capture (LullStatsPage *self)
   return lull_document_get_capture (lull_tool_page_get_document (self));
 }
 
+static gboolean
+is_up_to_date (LullStatsPage *self)
+{
+  LullSpan span = lull_tool_page_get_span (self);
+
+  return self->stats != NULL && self->stats->group == gtk_drop_down_get_selected (self->group)
+         && self->stats->span.start_ns == span.start_ns && self->stats->span.end_ns == span.end_ns;
+}
+
 static void
 show_table (LullStatsPage *self, LullGrid *table, const char *summary)
 {
   g_autofree char *scope = lull_tool_page_dup_scope (self);
-  g_autofree char *text = g_strjoin (" · ", summary, scope, NULL);
+  g_autofree char *text = g_strjoin (LULL_SEPARATOR, summary, scope, NULL);
   gboolean had_focus =
       gtk_widget_get_focus_child (GTK_WIDGET (self->tables)) != NULL || gtk_widget_is_focus (self->back);
 
@@ -84,6 +94,8 @@ on_listed (gpointer page, guint64 n_events, const GError *error)
 static void
 list_events (LullStatsPage *self, gint64 min_ns, gint64 max_ns)
 {
+  if (!is_up_to_date (self))
+    return;
   self->listed = (LullQuery){
     .text = lull_capture_get_name (get_capture (self), self->name).text,
     .is_whole = TRUE,
@@ -144,7 +156,7 @@ sort_rows (gpointer owner)
   gboolean descending;
   guint column = lull_grid_get_sort (self->table, &descending);
 
-  if (self->stats == NULL || self->stats->n_rows == 0 || self->stats->n_rows > QUICK_SORT_ROWS)
+  if (!is_up_to_date (self) || self->stats->n_rows == 0 || self->stats->n_rows > QUICK_SORT_ROWS)
     {
       self->name = LULL_NO_NAME;
       lull_tool_page_invalidate (self);
@@ -174,7 +186,8 @@ compute (gpointer data, GCancellable *cancellable)
   job->stats = lull_stats_new (job->capture, job->group, job->span, cancellable, NULL);
   if (job->stats == NULL)
     return;
-  lull_stats_sort_rows (job->stats, job->capture, job->column, job->is_descending);
+  if (job->column != LULL_STATS_TOTAL || !job->is_descending)
+    lull_stats_sort_rows (job->stats, job->capture, job->column, job->is_descending);
   for (guint i = 0; i < job->stats->n_rows; i++)
     if (job->stats->rows[i].name == job->name && job->name != LULL_NO_NAME)
       job->row = i;
@@ -215,13 +228,6 @@ job_free (gpointer data)
   g_free (job);
 }
 
-static gboolean
-is_up_to_date (LullStatsPage *self, LullGroup group, LullSpan span)
-{
-  return self->stats != NULL && self->stats->group == group && self->stats->span.start_ns == span.start_ns
-         && self->stats->span.end_ns == span.end_ns;
-}
-
 static void
 lull_stats_page_refresh (LullToolPage *page)
 {
@@ -234,7 +240,7 @@ lull_stats_page_refresh (LullToolPage *page)
   Job *job;
 
   gtk_label_set_text (self->command, command);
-  if (self->listed.text != NULL && is_up_to_date (self, group, span))
+  if (self->listed.text != NULL && is_up_to_date (self))
     {
       lull_event_table_list (self->events, &self->listed, FALSE);
       return;

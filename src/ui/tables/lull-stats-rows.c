@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "model/lull-namer.h"
+#include "ui/lull-widgets.h"
 #include "ui/tables/lull-figures.h"
 
 const LullGridColumn lull_stats_columns[LULL_N_STATS_COLUMNS] = {
@@ -108,7 +110,7 @@ lull_stats_dup_totals (const LullStats *self)
   g_autofree char *totals = g_strdup_printf (ngettext ("%s in %s event", "%s in %s events", self->count),
                                              lull_format_duration (self->total_ns).text, count);
 
-  return self->bytes > 0 ? g_strjoin (" · ", totals, size, NULL) : g_steal_pointer (&totals);
+  return self->bytes > 0 ? g_strjoin (LULL_SEPARATOR, totals, size, NULL) : g_steal_pointer (&totals);
 }
 
 static void

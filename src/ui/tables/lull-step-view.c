@@ -61,7 +61,11 @@ fill_row (gpointer owner, guint64 index, LullGridRow *row)
       difference->step_ns - difference->typical_ns < lull_span_length (analysis->steps[self->step].span) / NOTABLE_PART;
   if (difference->cause == LULL_N_CAUSES)
     {
-      row->color = lull_get_name_color (capture, LULL_EVENT_KERNEL, difference->name);
+      LullEvent longest = { .kind = LULL_EVENT_KERNEL };
+
+      if (difference->longest.track != LULL_NO_TRACK)
+        lull_capture_get_event (capture, difference->longest, &longest);
+      row->color = lull_get_name_color (capture, longest.kind, difference->name);
       row->cells[COLUMN_WHAT] = g_strdup (lull_namer_get (NULL, capture, difference->name));
     }
   else
@@ -110,9 +114,10 @@ show_difference (gpointer owner, guint64 index)
   const LullAnalysis *analysis = lull_document_get_analysis (self->document);
   const LullStepDifference *difference = get_difference (self, index);
 
-  if (difference->cause == LULL_N_CAUSES)
-    lull_highlight_name (self->document, lull_capture_get_name (analysis->capture, difference->name).text);
-  if (!focus_wait (self, difference->cause))
+  lull_document_focus (self->document, -1, 0);
+  if (difference->longest.track != LULL_NO_TRACK)
+    lull_document_show_event (self->document, difference->longest);
+  else if (!focus_wait (self, difference->cause))
     lull_document_show_span (self->document, analysis->steps[self->step].span);
 }
 

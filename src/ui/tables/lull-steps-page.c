@@ -2,6 +2,7 @@
 
 #include "analysis/query/lull-step-choice.h"
 #include "model/lull-labels.h"
+#include "ui/lull-widgets.h"
 #include "ui/tables/lull-bar-chart.h"
 #include "ui/tables/lull-figures.h"
 #include "ui/tables/lull-pages.h"
@@ -62,7 +63,7 @@ describe (gpointer owner, guint bar)
   g_autofree char *gpu =
       step->gpu >= 0 && capture->n_gpus > 1 ? lull_gpu_dup_label (capture, &capture->gpus[step->gpu], NULL) : NULL;
 
-  return g_strjoin (" · ", text, gpu, NULL);
+  return g_strjoin (LULL_SEPARATOR, text, gpu, NULL);
 }
 
 static void
@@ -139,15 +140,15 @@ summarize (LullStepsPage *self)
     g_string_printf (text, "%s × %s", count, name);
   else
     g_string_printf (text, ngettext ("%s step", "%s steps", choice->n_steps), count);
-  g_string_append (text, " · ");
+  g_string_append (text, LULL_SEPARATOR);
   g_string_append_printf (text, _ ("median %s"), lull_format_duration (choice->median_ns).text);
-  g_string_append (text, " · ");
+  g_string_append (text, LULL_SEPARATOR);
   if (choice->n_slow > 0)
     g_string_append_printf (text, ngettext ("%s slow", "%s slow", choice->n_slow), n_slow);
   else
     g_string_append (text, _ ("none slow"));
   if (lull_tool_page_has_range (self))
-    g_string_append_printf (text, " · %s", scope);
+    g_string_append_printf (text, LULL_SEPARATOR "%s", scope);
   gtk_label_set_text (self->summary, text->str);
 }
 

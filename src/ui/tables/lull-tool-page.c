@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/query/lull-stats.h"
+#include "ui/lull-widgets.h"
 
 /* Dragging a range changes it with every frame; refreshing this often keeps up without starving the timeline. */
 #define REFRESH_DELAY_MS 60
@@ -39,9 +40,7 @@ typedef struct
   GtkBox *tools;
   GtkStack *stack;
   AdwBin *content;
-  GtkWidget *message;
-  GtkLabel *title;
-  GtkLabel *advice;
+  AdwBin *message;
   GtkWidget *spinner;
   GtkLabel *summary;
 
@@ -182,17 +181,6 @@ lull_tool_page_class_init (LullToolPageClass *klass)
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
 
-static GtkLabel *
-add_message_line (GtkWidget *message, const char *css_class)
-{
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "justify", GTK_JUSTIFY_CENTER, "margin-start", 12,
-                                   "margin-end", 12, NULL);
-
-  gtk_widget_add_css_class (label, css_class);
-  gtk_box_append (GTK_BOX (message), label);
-  return GTK_LABEL (label);
-}
-
 static void
 lull_tool_page_init (LullToolPage *self)
 {
@@ -203,15 +191,12 @@ lull_tool_page_init (LullToolPage *self)
   priv->tools = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0));
   priv->spinner = g_object_new (GTK_TYPE_SPINNER, "spinning", TRUE, "visible", FALSE, NULL);
   priv->content = ADW_BIN (adw_bin_new ());
-  priv->message = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, "valign",
-                                GTK_ALIGN_CENTER, NULL);
-  priv->title = add_message_line (priv->message, "heading");
-  priv->advice = add_message_line (priv->message, "dim-label");
+  priv->message = ADW_BIN (adw_bin_new ());
   priv->stack = g_object_new (GTK_TYPE_STACK, "vexpand", TRUE, NULL);
 
   gtk_widget_add_css_class (GTK_WIDGET (self), "view");
   gtk_widget_add_css_class (GTK_WIDGET (priv->tools), "lull-tools");
-  gtk_stack_add_child (priv->stack, priv->message);
+  gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->message));
   gtk_stack_add_child (priv->stack, GTK_WIDGET (priv->content));
   gtk_box_append (box, GTK_WIDGET (priv->tools));
   gtk_box_append (box, GTK_WIDGET (priv->stack));
@@ -368,7 +353,6 @@ lull_tool_page_show_message (gpointer self, const char *title, const char *advic
 
   stop_spinner (priv);
   gtk_label_set_text (priv->summary, "");
-  gtk_label_set_text (priv->title, title);
-  gtk_label_set_text (priv->advice, advice);
-  gtk_stack_set_visible_child (priv->stack, priv->message);
+  adw_bin_set_child (priv->message, lull_empty_state_new (NULL, title, advice));
+  gtk_stack_set_visible_child (priv->stack, GTK_WIDGET (priv->message));
 }
