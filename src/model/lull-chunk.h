@@ -107,7 +107,7 @@ lull_column_get (const LullColumn *self, gsize index)
 static inline guint64
 lull_traits_pack (const LullEvent *event)
 {
-  return event->kind | (guint64) event->direction << 5 | (guint64) event->flags << 8 | (guint64) event->memory << 11;
+  return event->kind | (guint64) event->direction << 5 | (guint64) event->flags << 8 | (guint64) event->memory << 12;
 }
 
 /* Clamps, so that no damage to the file can make an index out of range. */
@@ -122,8 +122,8 @@ lull_traits_unpack (guint64 traits, LullEvent *event)
 {
   event->kind = lull_traits_get_kind (traits);
   event->direction = (guint8) MIN (traits >> 5 & 7, LULL_DIRECTION_ON_HOST);
-  event->flags = traits >> 8 & 7;
-  event->memory = traits >> 11 & 3;
+  event->flags = traits >> 8 & 15;
+  event->memory = traits >> 12 & 3;
 }
 
 static inline LullNameId

@@ -327,7 +327,8 @@ gboolean
 lull_is_first_launch (LullSweep *sweep, const LullCall *call, const LullWork *work)
 {
   return work != NULL && work->event.kind != LULL_EVENT_COPY && work->event.kind != LULL_EVENT_MEMSET
-         && sweep->is_from_start && !sweep->names[work->event.name].has_run
+         && ((work->event.flags & LULL_EVENT_FIRST_RUN)
+             || (sweep->is_from_start && !sweep->names[work->event.name].has_run))
          && g_strcmp0 (lull_source_get_fact (call->thread->calls->source, LULL_FACT_MODULE_LOADING), "EAGER") != 0;
 }
 

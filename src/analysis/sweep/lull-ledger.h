@@ -17,7 +17,7 @@ typedef struct
   LullCause cause;
   LullConfidence confidence;
   LullNameId culprit; /* what groups it with others of its cause */
-  guint32 party;      /* groups it further: the late rank */
+  guint32 party;      /* groups it further: the late rank, or the process that was held up */
   gboolean is_startup;
   guint n_links;
   LullLink chain[LULL_MAX_STALL_LINKS];

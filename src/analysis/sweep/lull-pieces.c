@@ -93,6 +93,9 @@ lull_sweep_record (LullSweep *self, LullStall *stall, GArray *pieces)
   if (lull_span_length (stall->span) == 0)
     return 0;
   stall->is_startup |= is_startup (self, stall);
+  /* Two processes that hold each other up are two findings. */
+  if (stall->cause == LULL_CAUSE_OTHER_PROCESS)
+    stall->party = self->capture->tracks[stall->track].process->index;
   if (pieces != NULL)
     lull_pieces_append (pieces,
                         &(LullPiece){ stall->span, stall->cause, stall->confidence, self->stalls->len, LULL_NO_EVENT });

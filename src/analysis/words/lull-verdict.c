@@ -70,5 +70,6 @@ lull_analysis_dup_verdict (const LullAnalysis *self)
     return g_strdup_printf (
         _ ("“%s” makes work or a thread wait for %s, but no single fix would shorten the run by 1%%."),
         lull_cause_get_label (longest->cause), lull_format_duration (longest->total_ns).text);
+  /* xgettext:no-c-format */
   return g_strdup (_ ("Nothing worth fixing: no stall costs as much as 1% of the run."));
 }

@@ -89,6 +89,8 @@ dup_name (const Teller *teller, const LullEvent *event)
                       && event->kind != LULL_EVENT_OS_CALL && event->kind != LULL_EVENT_COPY
                       && event->kind != LULL_EVENT_MEMSET && event->kind != LULL_EVENT_SAMPLE;
 
+  if (event->kind == LULL_EVENT_RESIDENCY && event->value > 0 && !g_str_has_prefix (text, "pid "))
+    return g_strdup_printf ("%s (%" G_GINT64_FORMAT ")", text, event->value);
   if (text[0] == '\0')
     return g_strdup (lull_event_kind_label (event->kind));
   return is_prose ? g_strdup_printf (_ ("“%s”"), text) : g_steal_pointer (&text);
