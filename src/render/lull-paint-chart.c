@@ -154,7 +154,9 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
   int n_samples = lull_painter_sample (self, &self->axis, &lane, 1);
   int height = lull_rect_height (rect);
   int end = MIN (lull_axis_to_x (&self->axis, track->span.end_ns) + 1 - rect.left, self->axis.width);
-  LullColor color = lull_painter_fade (self, is_queue ? self->palette->call : self->palette->counter, find_fade (self));
+  LullColor own = lull_painter_fade (self, is_queue ? self->palette->call : self->palette->counter,
+                                     self->palette->theme & LULL_THEME_CONTRAST ? 0 : 0.45);
+  LullColor color = lull_painter_fade (self, own, find_fade (self));
   Level level = { 0 };
   gboolean is_held = FALSE;
 
@@ -170,7 +172,7 @@ lull_paint_counter (LullPainter *self, const LullTrack *track, LullRect rect, gb
         level = read_level (self, lane, x, n_samples);
       is_held = is_empty;
       if (level.peak > 0)
-        self->columns[x] = (LullChartColumn){ lull_painter_fade (self, color, 0.5), self->palette->background,
+        self->columns[x] = (LullChartColumn){ color, lull_painter_fade (self, color, 0.88),
                                               lull_painter_level (self, level.mean / (double) highest, height) };
     }
   lull_canvas_columns (self->canvas, rect, self->columns);

@@ -122,7 +122,8 @@ paint_arrow (LullPainter *self, LullRect from, LullRect to, LullColor color)
   double x = to.left + self->canvas->scale;
   cairo_t *cr = lull_canvas_begin (self->canvas, color);
 
-  add_curve (cr, from.left + self->canvas->scale, is_upward ? from.top : from.bottom, x, base);
+  /* Work that begins while its call still runs is reached straight from there. */
+  add_curve (cr, CLAMP (x, from.left + 0.5, from.right - 0.5), is_upward ? from.top : from.bottom, x, base);
   cairo_move_to (cr, x, tip);
   cairo_line_to (cr, x - head, base);
   cairo_line_to (cr, x + head, base);

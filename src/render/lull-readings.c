@@ -23,7 +23,7 @@ lull_format_reading (const LullTrack *track, gint64 reading)
   double value = (double) reading * track->scale;
   guint prefix = 0;
 
-  while (fabs (value) >= (*unit != '\0' ? 1000 : 100000) && prefix + 1 < G_N_ELEMENTS (prefixes))
+  while (fabs (value) >= (*unit != '\0' || prefix > 0 ? 1000 : 100000) && prefix + 1 < G_N_ELEMENTS (prefixes))
     {
       value /= 1000;
       prefix++;

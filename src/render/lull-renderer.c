@@ -220,7 +220,8 @@ paint_rows (LullPainter *painter)
 
   if (painter->has_focus)
     place_chain (painter, placements);
-  lull_paint_grid (painter, plot);
+  if (placements->len > 0)
+    lull_paint_grid (painter, plot);
   for (guint i = 0; i < placements->len; i++)
     lull_paint_row (painter, &g_array_index (placements, LullPlacement, i));
 

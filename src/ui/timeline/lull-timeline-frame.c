@@ -146,7 +146,6 @@ wrap_as_drawing (cairo_surface_t *surface, const graphene_rect_t *bounds, int de
 
   cairo_scale (cr, 1.0 / density, 1.0 / density);
   cairo_set_source_surface (cr, surface, 0, 0);
-  cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
   cairo_paint (cr);
   cairo_destroy (cr);
   return node;
