@@ -84,7 +84,7 @@ const LullWait *lull_analysis_get_waits (const LullAnalysis *self, LullTrackId t
 
 /* Answers "why?" for a gap on a STREAM or BUSY track, or for a call or a gap on a CALLS track, however short.
  * Returns: (transfer full) (nullable): a finding with one occurrence and no gain; its cause may be harmless. */
-LullFinding *lull_analysis_explain (const LullAnalysis *self, LullTrackId track, gint64 time_ns);
+LullFinding *lull_analysis_explain (const LullAnalysis *self, LullTrackId id, gint64 time_ns);
 
 /* What a step spent longer on than a typical one. */
 typedef struct
@@ -98,6 +98,6 @@ typedef struct
 } LullStepDifference;
 
 /* Returns: (transfer full): LullStepDifference items, the largest excess first. */
-GArray *lull_analysis_compare_step (const LullAnalysis *self, guint step);
+GArray *lull_analysis_compare_step (const LullAnalysis *self, guint index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LullAnalysis, lull_analysis_unref)

@@ -8,14 +8,14 @@
 void
 lull_set_gains (const LullAnalysis *analysis, LullFinding *finding, guint scenario, const LullSweepResult *result)
 {
-  const double *leads = result->end.leads;
+
   double limit_ns = (double) MIN (finding->total_ns, lull_span_length (analysis->run));
 
   if (scenario == 0 || finding->cause == LULL_CAUSE_MISSING_RECORDS || analysis->capture->counts[LULL_EVENT_CALL] == 0)
     return;
   /* No fix is credited with more than its own waits. A host that never synchronized, say, would also hide other stalls
    * behind queued work, but those are findings of their own. */
-  finding->gain_ns = (gint64) CLAMP (leads[scenario] - leads[0], 0, limit_ns);
+  finding->gain_ns = (gint64) CLAMP (result->gains[scenario], 0, limit_ns);
   /* What the late rank was doing decides the gain, and that is a finding of its own. */
   if (finding->cause == LULL_CAUSE_COLLECTIVE_WAIT && finding->gain_ns < finding->total_ns / 100)
     finding->gain_ns = LULL_NO_GAIN;

@@ -70,7 +70,8 @@ label_stream (const LullCapture *capture, const LullTrack *track, LullNamer *nam
   if (track->kind == LULL_TRACK_STREAM && track->title != LULL_NO_NAME)
     g_string_append_printf (text, " (%s)", lull_namer_get (namer, capture, track->title));
   /* Stream numbers repeat between processes. */
-  if (capture->n_processes > 1 && track->process != NULL && has_foreign_neighbour (capture, track))
+  if (capture->n_processes > 1 && track->gpu != NULL && track->process != NULL
+      && has_foreign_neighbour (capture, track))
     g_string_append_printf (text, " · pid %" G_GINT64_FORMAT, track->process->pid);
   return g_string_free (text, FALSE);
 }

@@ -111,17 +111,18 @@ walk_events (Walk *walk, guint from, guint to)
 static inline gboolean
 take_node (Walk *walk, const LullNode *node, guint count)
 {
+  gboolean is_in_one_column;
+
   if (node->span.start_ns >= walk->span.end_ns || node->span.end_ns < walk->span.start_ns)
     return TRUE;
   if (node->span.start_ns <= walk->span.start_ns || node->span.end_ns >= walk->span.end_ns)
     return FALSE;
 
   advance_to (walk, node->span.start_ns);
-  if (node->span.end_ns < walk->column_end_ns)
-    add_to_column (walk, node, node->total, count);
-  else if (node->span.end_ns - node->span.start_ns >= walk->tolerance_ns)
+  is_in_one_column = node->span.end_ns < walk->column_end_ns;
+  if (!is_in_one_column && node->span.end_ns - node->span.start_ns >= walk->tolerance_ns)
     return FALSE;
-  else if (walk->lane->is_counter)
+  if (is_in_one_column || walk->lane->is_counter)
     add_to_column (walk, node, node->total, count);
   else
     spread (walk, node, count);

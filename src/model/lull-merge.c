@@ -104,7 +104,7 @@ begin (LullMerge *self)
   self->n_heap = self->cursors->len;
   self->buffer_size = CLAMP (BUFFERED_EVENTS / (self->n_heap + 1), MIN_BUFFER, MAX_BUFFER);
   self->buffers = g_new (LullEvent, (gsize) self->buffer_size * self->n_heap);
-  self->heap = g_new0 (Entry, self->n_heap + 1);
+  self->heap = g_new (Entry, self->n_heap + 1);
   for (guint i = 0; i < self->n_heap; i++)
     {
       Cursor *cursor = &g_array_index (self->cursors, Cursor, i);

@@ -82,6 +82,7 @@ explain_collective (LullSweep *sweep, const LullWork *work, LullStreamState *str
   gint64 first_ns = find_last_rank (sweep, work, stream->track->gpu, &late);
   guint scenario;
 
+  sweep->has_collectives |= late.ref.track != work->ref.track;
   stall->span.end_ns = late.event.start_ns;
   lull_stall_link (stall, LULL_PART_BLOCKER, late.ref);
   lull_stall_blame (stall, LULL_CAUSE_COLLECTIVE_WAIT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);

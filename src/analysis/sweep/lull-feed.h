@@ -22,7 +22,7 @@ void lull_feed_free (LullFeed *self);
 
 /* Returns: (transfer none): the work that the call launched, by start; valid until the next claim. Calls come in order
  * of start. With @must_have_work, looks beyond the look-ahead before giving up. */
-const LullWork *lull_feed_claim (LullFeed *self, const LullProcess *process, const LullEvent *call,
+const LullWork *lull_feed_claim (LullFeed *self, const LullProcess *owner, const LullEvent *call,
                                  gboolean must_have_work, guint *n_work);
 
 /* Gives up on the launches of all work that starts before @until_ns. */

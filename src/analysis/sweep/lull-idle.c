@@ -48,6 +48,7 @@ charge_piece (const Blame *blame, const LullPiece *piece, LullSpan span)
 static void
 begin_stall (const Blame *blame, LullStall *stall, LullSpan span)
 {
+  g_assert (blame->thread != NULL || blame->hold != NULL);
   lull_stall_begin (stall, span, blame->thread != NULL ? blame->thread->calls->id : blame->hold->work->ref.track);
   if (blame->hold != NULL)
     lull_stall_link (stall, LULL_PART_HELD, blame->hold->work->ref);

@@ -157,6 +157,7 @@ lull_sweep_init (LullSweep *self, const LullSweepOptions *options)
       .overhead_tracks = g_ptr_array_new (),
       .sync_cursors = g_array_new (FALSE, FALSE, sizeof (LullSyncCursor)),
       .unmarked = g_ptr_array_new (),
+      .end = LULL_NO_MOMENT,
       .has_context = !self->is_from_start,
       .first_call_ns = LULL_TIME_MAX,
       .first_kernel_ns = LULL_TIME_MAX,
@@ -239,6 +240,7 @@ clear_process (LullProcessState *process)
   for (guint i = 0; process->marks != NULL && i < LULL_N_MARKS; i++)
     lull_moment_clear (&process->marks[i].moment);
   g_free (process->marks);
+  lull_moment_clear (&process->end);
   g_clear_pointer (&process->events[0], g_hash_table_unref);
   g_clear_pointer (&process->events[1], g_hash_table_unref);
   g_ptr_array_unref (process->contexts);

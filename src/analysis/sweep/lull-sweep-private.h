@@ -153,6 +153,7 @@ struct _LullProcessState
   GArray *sync_cursors;
   LullStreamState *recent[LULL_N_RECENT_STREAMS];
   LullThreadState *latest_thread;
+  LullMoment end;
 
   GHashTable *events[2]; /* CUDA event id → LullMark; the second holds older ones */
   GPtrArray *unmarked;   /* streams with work since the last record on an unknown stream */
@@ -208,6 +209,7 @@ struct _LullSweep
   LullSweepResult *result;
   gboolean is_from_start;
   gboolean wants_answers;
+  gboolean has_collectives; /* so its processes make one run */
   LullFeed *feed;
 
   guint64 number; /* of the current call, from 1 */

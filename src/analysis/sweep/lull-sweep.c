@@ -65,6 +65,31 @@ record_profiler_start (LullSweep *self, const LullTrack *track)
 }
 
 static void
+take_gains (LullSweepResult *result, const LullMoment *end)
+{
+  for (guint i = 1; i < LULL_N_SCENARIOS; i++)
+    result->gains[i] = MAX (result->gains[i], end->leads[i] - end->leads[0]);
+}
+
+/* Processes that never wait for each other are runs of their own: a fix gains what the one that it helps gains. */
+static void
+end_run (LullSweep *self)
+{
+  LullSweepResult *result = self->result;
+
+  for (const LullProcessState *process = self->processes; process < self->processes + self->capture->n_processes;
+       process++)
+    {
+      lull_moment_join (&result->end, &process->end);
+      if (!self->has_collectives)
+        take_gains (result, &process->end);
+      if (process->saw_start && process->first_kernel_ns != LULL_TIME_MAX)
+        result->startup_end_ns = MAX (result->startup_end_ns, lull_process_get_startup_end (process));
+    }
+  take_gains (result, &result->end);
+}
+
+static void
 finish (LullSweep *self)
 {
   const LullCapture *capture = self->capture;
@@ -77,14 +102,14 @@ finish (LullSweep *self)
       const LullTrack *track = &capture->tracks[i];
 
       if (self->by_track[i] != NULL && track->kind == LULL_TRACK_STREAM)
-        lull_moment_join (&result->end, &((LullStreamState *) self->by_track[i])->end);
+        lull_moment_join (&self->processes[track->process->index].end, &((LullStreamState *) self->by_track[i])->end);
       else if (self->by_track[i] != NULL && track->kind == LULL_TRACK_CALLS)
         {
           LullThreadState *thread = self->by_track[i];
 
           lull_sweep_finish_thread (self, thread);
           if (thread->ends_run)
-            lull_moment_join (&result->end, &thread->clock);
+            lull_moment_join (&thread->process->end, &thread->clock);
           if (track->thread != NULL && thread->fed != NULL)
             result->fed_gpus[track->thread->index] = (gint32) thread->fed->gpu->index;
         }
@@ -93,9 +118,7 @@ finish (LullSweep *self)
     }
   for (guint i = 0; i < capture->n_gpus; i++)
     lull_sweep_explain_last_idle (self, &self->gpus[i]);
-  for (const LullProcessState *process = self->processes; process < self->processes + capture->n_processes; process++)
-    if (process->saw_start && process->first_kernel_ns != LULL_TIME_MAX)
-      result->startup_end_ns = MAX (result->startup_end_ns, lull_process_get_startup_end (process));
+  end_run (self);
 }
 
 LullSweepResult *

@@ -36,6 +36,7 @@ typedef struct
 typedef struct
 {
   LullMoment end; /* of the run */
+  double gains[LULL_N_SCENARIOS];
   double step_gains[LULL_N_SCENARIOS];
   gint64 startup_end_ns;
   LullBreakdown *breakdowns; /* by GPU; only idle time that has a cause */
