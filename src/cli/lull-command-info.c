@@ -98,7 +98,7 @@ put_gpus (const LullSubject *subject, LullJson *json)
       lull_json_begin_object (json, NULL);
       lull_json_add_text (json, "name", lull_namer_apply_product (subject->namer, gpu->facts.name));
       lull_json_add_integer (json, "busy_ns", measure_busy_ns (subject, gpu));
-      lull_json_add_integer (json, "id", gpu->id);
+      lull_json_add_integer (json, "id", gpu->number);
       lull_json_take_text (json, "label", lull_gpu_dup_label (subject->capture, gpu, subject->namer));
       lull_json_add_optional (json, "memory_bytes", gpu->facts.memory_bytes > 0, gpu->facts.memory_bytes);
       lull_json_add_optional (json, "multiprocessors", gpu->facts.multiprocessors > 0, gpu->facts.multiprocessors);

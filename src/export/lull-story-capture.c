@@ -128,7 +128,7 @@ void
 lull_story_list_facts (const LullStory *self, LullTable *facts)
 {
   if (self->capture->n_gpus > 0)
-    lull_table_take_fact (facts, ngettext ("GPU", "GPUs", self->capture->n_gpus), dup_gpu_models (self, TRUE));
+    lull_table_take_fact (facts, self->capture->n_gpus == 1 ? _ ("GPU") : _ ("GPUs"), dup_gpu_models (self, TRUE));
   for (guint i = 0; lull_fact_get_nth_key (i) != NULL; i++)
     {
       const char *key = lull_fact_get_nth_key (i);
