@@ -81,11 +81,18 @@ precedes (const Entry *a, const Entry *b)
   return lull_event_precedes (a->cursor->head, b->cursor->head);
 }
 
+static int
+compare_entries (gconstpointer a, gconstpointer b)
+{
+  return precedes (b, a) - precedes (a, b);
+}
+
 static inline void
-sift_down (LullMerge *self, guint at)
+sift_down (LullMerge *self)
 {
   Entry *heap = self->heap;
-  Entry moving = heap[at];
+  Entry moving = heap[0];
+  guint at = 0;
 
   for (guint child = 2 * at + 1; child < self->n_heap; child = 2 * at + 1)
     {
@@ -113,8 +120,8 @@ begin (LullMerge *self)
       fill (self, cursor);
       self->heap[i] = (Entry){ cursor->head->start_ns, cursor };
     }
-  for (guint i = self->n_heap / 2; i-- > 0;)
-    sift_down (self, i);
+  /* A sorted array is a heap. */
+  qsort (self->heap, self->n_heap, sizeof (Entry), compare_entries);
 }
 
 static inline void
@@ -127,7 +134,7 @@ advance (LullMerge *self)
     self->heap[0].start_ns = cursor->head->start_ns;
   else
     self->heap[0] = self->heap[--self->n_heap];
-  sift_down (self, 0);
+  sift_down (self);
 }
 
 const LullEvent *
