@@ -180,7 +180,8 @@ place_children (LullLayout *self, const LullRow *group, gboolean as_pinned)
       if (row->slot >= 0 || row->is_omitted || (row->choices.is_hidden && !row->is_revealed)
           || (!row->passes_filter && !as_pinned))
         continue;
-      add_slot (self, row, as_pinned);
+      if (!row->is_unwrapped)
+        add_slot (self, row, as_pinned);
       if (row->children != NULL && !row->is_folded)
         place_children (self, row, as_pinned);
     }

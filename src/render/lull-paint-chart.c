@@ -86,7 +86,8 @@ lull_paint_thread_state (LullPainter *self, const LullTrack *track, LullRect rec
 
   for (int x = 0; x < self->axis.width; x++)
     {
-      double share = 1 - (double) self->samples[(gint64) x * n_samples / self->axis.width].total / capacity_ns;
+      const LullSummary *absences = &self->samples[(gint64) x * n_samples / self->axis.width];
+      double share = 1 - (double) absences->total / capacity_ns;
 
       if (rect.left + x < known.left || rect.left + x >= known.right)
         self->columns[x].level = 0;

@@ -90,16 +90,18 @@ describe (LullPainter *self, const Spot *spot, LullEventRef ref)
   return g_strdup (name);
 }
 
-/* A mark around an event, which also makes visible one that is less than a pixel wide. */
+/* A mark around an event, which also makes visible one that is less than a pixel wide. It is open where the event
+ * goes on beyond the view. */
 static void
 paint_frame (LullPainter *self, const Spot *spot, LullColor color)
 {
   int line = lull_painter_px (self, 1);
+  LullRect whole = lull_axis_to_rect (&self->axis, lull_event_span (&spot->event), spot->rect, 1);
 
   if (lull_rect_width (spot->rect) <= lull_painter_px (self, 2 * MIN_MARK_WIDTH))
     lull_canvas_fill (self->canvas, lull_rect_inset (spot->rect, 0, -line), color);
   else
-    lull_canvas_outline (self->canvas, lull_rect_inset (spot->rect, -line, -line), lull_painter_px (self, 1.6), color);
+    lull_canvas_outline (self->canvas, lull_rect_inset (whole, -line, -line), lull_painter_px (self, 1.6), color);
 }
 
 /* Leaves and arrives upright, as between rows it crosses the fewest labels that way. */
@@ -158,7 +160,7 @@ lull_paint_selection (LullPainter *self, const LullRelated *related)
           g_autofree char *hint = describe (self, &partner, ref);
 
           partner.rect.right = partner.rect.left + 1;
-          lull_paint_callout (self, partner.rect, hint, self->palette->accent);
+          lull_paint_callout (self, partner.rect, hint, self->palette->accent, TRUE);
         }
     }
 }
@@ -166,36 +168,44 @@ lull_paint_selection (LullPainter *self, const LullRelated *related)
 /* The chain */
 
 static gboolean
-is_taken (const LullPainter *self, LullRect rect, guint from)
+has_room (const LullPainter *self, LullRect rect, guint first_obstacle)
 {
-  for (guint i = from; i < self->taken->len; i++)
+  for (guint i = first_obstacle; i < self->taken->len; i++)
     if (!lull_rect_is_empty (lull_rect_intersect (rect, g_array_index (self->taken, LullRect, i))))
-      return TRUE;
+      return FALSE;
+  return rect.left >= self->regions.plot.left && rect.right <= self->regions.plot.right;
+}
+
+/* Tries just before the event, just after it, and then further away on either side. */
+static gboolean
+find_badge_room (const LullPainter *self, LullRect event, guint first_obstacle, int n_steps, LullRect *badge)
+{
+  int size = lull_rect_width (*badge);
+
+  for (int i = 0; i < 2 * n_steps; i++)
+    {
+      int left = i % 2 == 0 ? event.left - 1 - (i / 2 + 1) * size : event.right + 1 + i / 2 * size;
+
+      *badge = lull_rect_between (*badge, left, left + size);
+      if (has_room (self, *badge, first_obstacle))
+        return TRUE;
+    }
   return FALSE;
 }
 
-/* Just before its event, or else after it, and aside from the badges that came earlier. */
+/* Clear of the waits' labels if that is possible nearby, and of other badges in any case. An event that fills the view
+ * has its badge inside. */
 static LullRect
 place_badge (LullPainter *self, const Spot *spot, guint first_badge)
 {
   int size = lull_painter_px (self, BADGE_SIZE);
   int top = lull_rect_middle (spot->rect) - size / 2;
-  int left = spot->rect.left - size - lull_painter_px (self, 1);
-  int step = -size;
-  LullRect badge = { left, top, left + size, top + size };
+  LullRect badge = { 0, top, size, top + size };
+  LullRect start = lull_rect_between (spot->rect, spot->rect.left, spot->rect.left);
 
-  while (badge.left < self->regions.plot.left || is_taken (self, badge, first_badge))
-    {
-      if (badge.left < self->regions.plot.left)
-        {
-          step = size;
-          left = MIN (spot->rect.right, self->regions.plot.right - size) - size;
-        }
-      left = MAX (left + step, step > 0 ? self->regions.plot.left : G_MININT);
-      badge = lull_rect_between (badge, left, left + size);
-      if (step > 0 && badge.right > self->regions.plot.right)
-        break;
-    }
+  if (!find_badge_room (self, spot->rect, 0, 2, &badge)
+      && !find_badge_room (self, start, first_badge, LULL_MAX_CHAIN, &badge))
+    badge = lull_rect_between (badge, start.left, start.left + size);
   g_array_append_val (self->taken, badge);
   g_array_append_val (self->chain_marks, badge);
   return badge;
@@ -258,8 +268,7 @@ name_link (LullPainter *self, const LullLink *link, const Spot *spot, LullRect b
   if (is_shown (spot))
     anchor = lull_rect_between (badge, MIN (badge.left, spot->rect.left), MAX (badge.right, spot->rect.right));
   if (text != NULL)
-    lull_paint_callout (self, anchor, text,
-                        link->part == LULL_PART_CULPRIT ? color : lull_painter_fade (self, color, 0.8));
+    lull_paint_callout (self, anchor, text, color, link->part == LULL_PART_CULPRIT);
 }
 
 void

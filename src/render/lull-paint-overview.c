@@ -9,28 +9,26 @@
 /* More GPUs than this share the strip's rows. */
 #define MAX_ROWS 4
 
-static void
-add_lane (GPtrArray *lanes, const LullTrack *track)
+/* Each GPU's union of work; while that is missing, its streams; and without a GPU, the calls or ranges. */
+static gboolean
+belongs_in_row (const LullCapture *capture, const LullTrack *track, guint row, guint n_rows)
 {
-  g_ptr_array_add (lanes, (gpointer) track->lanes);
+  const LullGpu *gpu = track->gpu;
+
+  if (capture->n_gpus == 0)
+    return track->kind == LULL_TRACK_CALLS || track->kind == LULL_TRACK_RANGES;
+  return gpu != NULL && gpu->index * n_rows / capture->n_gpus == row
+         && track->kind == (gpu->busy != NULL ? LULL_TRACK_BUSY : LULL_TRACK_STREAM);
 }
 
-/* Each GPU's union of work; while that is missing, its streams; and without a GPU, the calls or ranges. */
 static GPtrArray *
 list_lanes (const LullCapture *capture, guint row, guint n_rows)
 {
   GPtrArray *lanes = g_ptr_array_new ();
 
-  for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
-    {
-      const LullGpu *gpu = track->gpu;
-
-      if (gpu != NULL && gpu->index * n_rows / capture->n_gpus == row
-          && track->kind == (gpu->busy != NULL ? LULL_TRACK_BUSY : LULL_TRACK_STREAM))
-        add_lane (lanes, track);
-      else if (capture->n_gpus == 0 && (track->kind == LULL_TRACK_CALLS || track->kind == LULL_TRACK_RANGES))
-        add_lane (lanes, track);
-    }
+  for (guint i = 0; i < capture->n_tracks; i++)
+    if (belongs_in_row (capture, &capture->tracks[i], row, n_rows))
+      g_ptr_array_add (lanes, (gpointer) capture->tracks[i].lanes);
   return lanes;
 }
 

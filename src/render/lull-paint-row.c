@@ -92,7 +92,7 @@ paint_name (LullPainter *self, const LullPlacement *placement)
   gboolean is_heading = row->kind == LULL_ROW_GPU || row->kind == LULL_ROW_PROCESS || row->kind == LULL_ROW_THREAD;
   gboolean is_aside = !is_heading && row->kind != LULL_ROW_TRACK;
   LullFont font = is_heading ? LULL_FONT_BOLD : is_aside ? LULL_FONT_SMALL : LULL_FONT_BODY;
-  int depth = stands_alone ? 0 : (int) row->depth;
+  int depth = stands_alone ? 0 : (int) row->depth - row->parent->is_unwrapped;
   int height =
       MIN (slot->height, lull_painter_px (self, (lull_row_is_group (row) ? 26 : 23) * self->view->layout->stretch));
   int top = MAX (placement->rect.top, MIN (placement->clip.top, placement->rect.bottom - height));

@@ -25,6 +25,18 @@ lull_paint_tag (LullPainter *self, LullRect rect, const char *text, LullColor fi
                     lull_color_for_text (fill));
 }
 
+static void
+paint_open_tag (LullPainter *self, LullRect rect, const char *text, LullColor color)
+{
+  int line = lull_painter_px (self, 1);
+
+  lull_canvas_fill_rounded (self->canvas, rect, lull_painter_px (self, 5), color);
+  lull_canvas_fill_rounded (self->canvas, lull_rect_inset (rect, line, line), lull_painter_px (self, 4),
+                            self->palette->background);
+  lull_canvas_text (self->canvas, LULL_FONT_SMALL, text, lull_rect_inset (rect, lull_painter_px (self, TAG_PADDING), 0),
+                    self->palette->text);
+}
+
 static gboolean
 is_free (const LullPainter *self, LullRect rect)
 {
@@ -39,7 +51,7 @@ is_free (const LullPainter *self, LullRect rect)
 }
 
 gboolean
-lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullColor fill)
+lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullColor color, gboolean is_solid)
 {
   LullRect size = lull_tag_size (self, text);
   int gap = lull_painter_px (self, 3);
@@ -64,7 +76,10 @@ lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullCo
 
       if (!is_free (self, rect))
         continue;
-      lull_paint_tag (self, rect, text, fill);
+      if (is_solid)
+        lull_paint_tag (self, rect, text, color);
+      else
+        paint_open_tag (self, rect, text, color);
       g_array_append_val (self->taken, rect);
       g_array_append_val (self->chain_marks, rect);
       return TRUE;

@@ -1,10 +1,12 @@
 /* The analysis's waits, on the stream or thread where they happened. */
 
+#include "model/lull-links.h"
 #include "render/lull-painter.h"
 
 /* In logical pixels. */
 #define MIN_WAIT_WIDTH 2
 #define UNDERLINE 2
+#define MIN_LABEL_WIDTH 56
 #define LABEL_PADDING 7
 #define ROOM_FOR_CALL_NAME 110
 #define ROOM_FOR_BADGE 22
@@ -33,17 +35,17 @@ measure_label (LullPainter *self, const LullWaitLabel *label)
   return width + 2 * lull_painter_px (self, LABEL_PADDING);
 }
 
-/* On a stream the label sits in the middle of the gap. On a thread it leaves the start of the call to its name. */
+/* The label sits in the middle of a gap, but leaves the start of a call to its name. */
 static void
-add_label (LullPainter *self, LullWaitLabel label, gboolean is_on_calls)
+add_label (LullPainter *self, LullWaitLabel label, gboolean is_in_call)
 {
   LullRect room = lull_rect_inset (label.rect, lull_painter_px (self, 3), lull_painter_px (self, 1));
   guint n_labels = self->wait_labels->len;
   int width;
 
-  if (lull_rect_width (room) < lull_painter_px (self, 50) || lull_rect_height (room) < lull_painter_px (self, 13))
+  if (lull_rect_height (room) < lull_painter_px (self, 13))
     return;
-  if (is_on_calls)
+  if (is_in_call)
     room = lull_rect_between (room, room.left + lull_painter_px (self, ROOM_FOR_CALL_NAME),
                               room.right - (self->has_focus ? lull_painter_px (self, ROOM_FOR_BADGE) : 0));
   if (n_labels > 0)
@@ -58,9 +60,18 @@ add_label (LullPainter *self, LullWaitLabel label, gboolean is_on_calls)
   if (width > lull_rect_width (room))
     return;
 
-  room.left = is_on_calls ? room.right - width : (room.left + room.right - width) / 2;
+  room.left = is_in_call ? room.right - width : (room.left + room.right - width) / 2;
   label.rect = lull_rect_between (room, room.left, room.left + width);
   g_array_append_val (self->wait_labels, label);
+}
+
+static gboolean
+lies_in_call (const LullOccurrence *occurrence, const LullTrack *track)
+{
+  gint64 length_ns = lull_span_length (occurrence->span);
+
+  return track->gpu == NULL && occurrence->lost_ns > length_ns / 2
+         && lull_find_at (track, occurrence->span.start_ns + length_ns / 2).track != LULL_NO_TRACK;
 }
 
 static void
@@ -83,9 +94,9 @@ add_wait (LullPainter *self, const LullFinding *finding, const LullOccurrence *o
     if (self->wait_columns[x].is_dimmed)
       self->wait_columns[x] = column;
 
-  if (labelled_track != NULL)
+  if (labelled_track != NULL && lull_rect_width (rect) >= lull_painter_px (self, MIN_LABEL_WIDTH))
     add_label (self, (LullWaitLabel){ rect, finding->cause, occurrence->lost_ns, column.is_dimmed },
-               labelled_track->gpu == NULL && column.family != LULL_FAMILY_HOST);
+               lies_in_call (occurrence, labelled_track));
 }
 
 static void

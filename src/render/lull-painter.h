@@ -126,4 +126,4 @@ LullRect lull_tag_size (LullPainter *self, const char *text);
 void lull_paint_tag (LullPainter *self, LullRect rect, const char *text, LullColor fill);
 
 /* Paints a tag beside @anchor, where it covers nothing that is `taken`. Returns whether there was room. */
-gboolean lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullColor fill);
+gboolean lull_paint_callout (LullPainter *self, LullRect anchor, const char *text, LullColor color, gboolean is_solid);

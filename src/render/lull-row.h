@@ -43,6 +43,7 @@ struct _LullRow
   gboolean is_revealed; /* shown and open, whatever the user chose */
   gboolean is_raised;   /* pinned likewise */
   gboolean is_omitted;
+  gboolean is_unwrapped; /* an open group that shows its rows without one of its own */
 
   /* Set by the layout. */
   LullRowChoices choices;

@@ -4,6 +4,9 @@
 
 #define N_ENTRIES 8192
 
+/* A name as short as "::Kernel" says nothing without its namespace. */
+#define MAX_VAGUE_BYTES 9
+
 struct _LullStyles
 {
   LullCapture *capture;
@@ -101,7 +104,7 @@ make_brief (const char *text, guint8 kind)
   if (*shortened == '\0' || g_str_equal (shortened, text))
     return NULL;
   scope = g_strrstr (shortened, "::");
-  return g_strconcat (scope != NULL ? scope + strlen ("::") : shortened, "…", NULL);
+  return g_strconcat (scope != NULL && strlen (scope) > MAX_VAGUE_BYTES ? scope + strlen ("::") : shortened, "…", NULL);
 }
 
 const LullStyle *

@@ -70,7 +70,7 @@ weigh_by_kind (const Choice *choice, const LullRow *row)
 {
   if (row->kind == LULL_ROW_TRACK && has_waits (choice, row->track))
     return MAIN;
-  if (row->track != NULL && !has_events (row->track, choice->span))
+  if (row->kind != LULL_ROW_QUEUE && !has_events (row->track, choice->span))
     return NEEDLESS;
   if (lull_row_is_derived (row))
     return choice->has_derived ? DETAIL : NEEDLESS;
@@ -110,6 +110,7 @@ omit_light_rows (const Choice *choice, LullRow *row)
     is_kept = FALSE;
 
   row->is_omitted = !is_kept;
+  row->is_unwrapped = row->is_revealed && (row->kind == LULL_ROW_MORE_STREAMS || row->kind == LULL_ROW_QUIET_THREADS);
   return is_kept;
 }
 

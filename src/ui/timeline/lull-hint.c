@@ -171,7 +171,7 @@ lull_hint_for_hit (const LullView *view, const LullHit *hit)
     return describe_time (view, hit);
   if (hit->area == LULL_HIT_NAME && hit->row != NULL)
     return (LullHint){ lull_row_dup_path (hit->row, view->layout->capture, NULL), explain_row (hit->row) };
-  if (hit->track == NULL)
+  if (hit->row == NULL || hit->track == NULL)
     return (LullHint){ 0 };
   if (lull_row_is_counter (hit->row))
     return describe_reading (view, hit);

@@ -17,7 +17,8 @@ lull_inquiry_new (const LullView *view, const LullHit *hit)
       has_event && kind == LULL_TRACK_CALLS && lull_span_length (hit->span) >= MIN_QUESTIONED_CALL_NS;
   LullInquiry *self;
 
-  if (kind != LULL_TRACK_STREAM && kind != LULL_TRACK_CALLS && kind != LULL_TRACK_BUSY && hit->wait == NULL)
+  if (hit->track == NULL
+      || (kind != LULL_TRACK_STREAM && kind != LULL_TRACK_CALLS && kind != LULL_TRACK_BUSY && hit->wait == NULL))
     return NULL;
 
   self = g_new (LullInquiry, 1);
