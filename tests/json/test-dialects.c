@@ -75,6 +75,18 @@ test_old_kineto (void)
 }
 
 static void
+test_before_kineto (void)
+{
+  g_autoptr (LullCapture) capture = import_text (
+      "[" X ("", "add", 'CPU functions', 1, 1, "") X ("", "add", 'CUDA functions', 3, 2, "") "]");
+
+  assert_events (capture,
+                 "gpu-ranges g3 range 2000..3000 add\n"
+                 "ranges p-2 #1 range 1000..2000 add\n");
+  g_assert_cmpstr (lull_capture_get_name (capture, capture->processes[0].name).text, ==, "CPU functions");
+}
+
+static void
 test_syncs (void)
 {
   g_autoptr (LullCapture) capture = import_text (
@@ -277,6 +289,7 @@ main (int argc, char **argv)
   lull_test_init (&argc, &argv);
   g_test_add_func ("/kineto/current", test_kineto);
   g_test_add_func ("/kineto/old", test_old_kineto);
+  g_test_add_func ("/kineto/predecessor", test_before_kineto);
   g_test_add_func ("/kineto/syncs", test_syncs);
   g_test_add_func ("/kineto/merged-processes", test_merged_processes);
   g_test_add_func ("/kineto/communicators", test_communicators);
