@@ -9,7 +9,10 @@
 #define MAX_SAMPLES 24000
 #define MIN_SAMPLES 8
 
-#define CROWDED 8 /* events in a column */
+/* Events in a column */
+#define CROWDED 8
+#define PACKED 64
+
 #define MAX_COUNTED_LANES 16
 
 static double
@@ -29,7 +32,11 @@ lull_painter_sample (LullPainter *self, const LullAxis *axis, const LullLane *co
     n_events +=
         lull_lane_find_start (lanes[i], axis->span.end_ns) - lull_lane_find_start (lanes[i], axis->span.start_ns);
   if (n_events > (guint64) CROWDED * axis->width)
-    n_samples = MIN (n_samples, MAX (1, axis->width / lull_painter_px (self, n_lanes > 2 ? 4 : 2)));
+    {
+      double sample_width = n_lanes > 2 ? 8 : n_events > (guint64) PACKED * axis->width ? 3 : 2;
+
+      n_samples = MIN (n_samples, MAX (1, axis->width / lull_painter_px (self, sample_width)));
+    }
   n_samples = MIN (n_samples, lull_span_length (axis->span));
 
   memset (self->samples, 0, n_samples * sizeof *self->samples);
