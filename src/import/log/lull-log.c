@@ -27,11 +27,15 @@ decode (const char *data, gsize size)
 {
   g_autofree char *converted = NULL;
   g_autoptr (GString) text = NULL;
+  gsize n_converted;
 
   if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
-    converted = g_convert (data, (gssize) (size & ~(gsize) 1), "UTF-8", "UTF-16", &(gsize){ 0 }, &size, NULL);
+    converted = g_convert (data, (gssize) (size & ~(gsize) 1), "UTF-8", "UTF-16", &(gsize){ 0 }, &n_converted, NULL);
   if (converted != NULL)
-    data = converted;
+    {
+      data = converted;
+      size = n_converted;
+    }
 
   text = g_string_sized_new (size);
   for (gsize i = size >= 3 && memcmp (data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; i < size; i++)
