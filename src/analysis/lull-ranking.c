@@ -9,7 +9,8 @@ void
 lull_set_gains (const LullAnalysis *analysis, LullFinding *finding, guint scenario, const LullSweepResult *result)
 {
 
-  double limit_ns = (double) MIN (finding->total_ns, lull_span_length (analysis->run));
+  double limit_ns = (double) MIN (finding->total_ns,
+                                  lull_span_length (analysis->run) - (finding->is_startup ? 0 : analysis->startup_ns));
 
   if (scenario == 0 || finding->cause == LULL_CAUSE_MISSING_RECORDS || analysis->capture->counts[LULL_EVENT_CALL] == 0)
     return;

@@ -114,6 +114,10 @@ lull_story_add_breakdown (const LullStory *self, guint n_rows)
   add_gpu_time (self, &sum);
   if (n_gpus > 1)
     add_each_gpu (self, n_rows);
+  if (analysis->startup_ns > 0)
+    lull_page_printf (self->page, LULL_TONE_ASIDE,
+                      _ ("The first %s are start-up, which the shares of gains leave out."),
+                      lull_format_duration (analysis->startup_ns).text);
   if (lull_breakdown_get_doubt (&sum) >= SMALLEST_SHARE)
     lull_page_printf (self->page, LULL_TONE_ASIDE,
                       _ ("%s of the idle time is unexplained or has only a possible cause."),

@@ -297,6 +297,35 @@ test_blocking_launches (void)
   g_assert_cmpint (analysis->findings[0].gain_ns, >, 19 * LULL_MS);
 }
 
+static void
+test_work_from_before_the_recording (void)
+{
+  LullScene *scene = lull_scene_new ();
+  g_autoptr (LullAnalysis) analysis = NULL;
+
+  lull_scene_launch (scene, 0, 7, "first", 400005, 401000);
+  analysis = analyze (scene);
+  g_free (expect (analysis, LULL_CAUSE_MISSING_RECORDS, 400000));
+  g_assert_true (analysis->findings[0].is_startup);
+  g_assert_cmpint (analysis->findings[0].gain_ns, ==, LULL_NO_GAIN);
+}
+
+static void
+test_library_start_and_unrecorded_copy (void)
+{
+  LullScene *scene = begin ();
+  g_autoptr (LullAnalysis) analysis = NULL;
+
+  lull_scene_call (scene, "cuDeviceGetAttribute", LULL_ROLE_NONE, 1010, 1011);
+  lull_scene_call (scene, "cudaFree", LULL_ROLE_FREE, 1020, 91020);
+  lull_scene_call (scene, "cudaMemcpy", LULL_ROLE_COPY, 91030, 103030);
+  lull_scene_call (scene, "cudaFree", LULL_ROLE_FREE, 103040, 133040);
+  analysis = analyze (scene);
+  g_free (expect (analysis, LULL_CAUSE_MODULE_LOAD, 90000));
+  g_free (expect (analysis, LULL_CAUSE_SYNC_COPY, 12000));
+  g_free (expect (analysis, LULL_CAUSE_ALLOCATION, 30000));
+}
+
 static LullCause
 ask (const LullAnalysis *analysis, LullTrackKind kind, gint64 time_us)
 {
@@ -347,6 +376,8 @@ main (int argc, char **argv)
   g_test_add_func ("/rules/captured-launches-are-not-lost", test_captured_launches_are_not_lost);
   g_test_add_func ("/rules/kernel-before-its-launch", test_kernel_before_its_launch);
   g_test_add_func ("/rules/blocking-launches", test_blocking_launches);
+  g_test_add_func ("/rules/work-from-before-the-recording", test_work_from_before_the_recording);
+  g_test_add_func ("/rules/library-start-and-unrecorded-copy", test_library_start_and_unrecorded_copy);
   g_test_add_func ("/rules/why-for-small-waits", test_why_for_small_waits);
   return g_test_run ();
 }

@@ -180,6 +180,12 @@ lull_rule_gpu_fault (LullSweep *sweep, LullStall *stall)
                            LULL_NO_NAME);
 }
 
+static gboolean
+rule_fault (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  return lull_rule_gpu_fault (sweep, stall);
+}
+
 /* While the profiler flushes its buffers, on whichever thread, it holds up launches and their work. */
 gboolean
 lull_rule_profiler (LullSweep *sweep, const LullProcessState *process, LullStall *stall)
@@ -228,12 +234,29 @@ rule_unrecorded_event (LullSweep *sweep, LullHold *hold, LullStall *stall)
 static gboolean
 rule_unmatched_event (LullSweep *sweep, LullHold *hold, LullStall *stall)
 {
-  const LullLooseCall *wait = &hold->stream->loose_wait;
+  const LullThreadState *thread = hold->call->thread;
+  const LullLooseCall *wait = thread->process->loose_wait.number > thread->launch_number ? &thread->process->loose_wait
+                                                                                         : &hold->stream->loose_wait;
 
   if (wait->number <= hold->stream->number || lull_span_length (hold->span) < MIN_UNEXPLAINED_NS)
     return FALSE;
   lull_stall_link (stall, LULL_PART_VIA, wait->ref);
   return lull_stall_blame (stall, LULL_CAUSE_EVENT_WAIT, LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
+}
+
+/* Profilers record only work that is launched after they start, and a stream may still have had older work to do. */
+static gboolean
+rule_earlier_work (LullSweep *sweep, LullHold *hold, LullStall *stall)
+{
+  const LullTrack *busy = hold->stream->track->gpu->busy;
+
+  if (hold->call->thread->process->saw_start || !sweep->is_from_start || hold->stream->number != 0 || busy == NULL
+      || hold->call->event.start_ns > busy->span.start_ns || lull_span_length (hold->span) < MIN_UNEXPLAINED_NS)
+    return FALSE;
+  stall->is_startup = TRUE;
+  sweep->result->startup_end_ns = MAX (sweep->result->startup_end_ns, busy->span.start_ns);
+  lull_stall_link (stall, LULL_PART_LAUNCH, hold->call->ref);
+  return lull_stall_blame (stall, LULL_CAUSE_MISSING_RECORDS, LULL_CONFIDENCE_POSSIBLE, LULL_NO_NAME);
 }
 
 /* The first that applies wins, so those with the firmest evidence lead. */
@@ -243,6 +266,10 @@ static const HoldRule rules[] = {
   rule_lazy_loading,   rule_any_barrier,        lull_rule_unseen_process,
   rule_profiler,       rule_submit_batching,
 };
+
+/* With less to go on. A blocking call is a better explanation than any of these. */
+static const HoldRule last_resorts[] = { rule_fault, rule_earlier_work, rule_unmatched_event, lull_rule_crowded,
+                                         rule_unrecorded_event };
 
 gboolean
 lull_explain_hold (LullSweep *sweep, LullHold *hold, gboolean is_inside_call, LullStall *stall)
@@ -256,9 +283,9 @@ lull_explain_hold (LullSweep *sweep, LullHold *hold, gboolean is_inside_call, Lu
       return TRUE;
   if (is_inside_call && hold->span.end_ns <= hold->call->event.end_ns + MIN_UNEXPLAINED_NS)
     return FALSE;
-  if (lull_rule_gpu_fault (sweep, stall) || rule_unmatched_event (sweep, hold, stall)
-      || lull_rule_crowded (sweep, hold, stall) || rule_unrecorded_event (sweep, hold, stall))
-    return TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS (last_resorts); i++)
+    if (last_resorts[i](sweep, hold, stall))
+      return TRUE;
 
   lull_stall_link (stall, LULL_PART_LAUNCH, hold->call->ref);
   return lull_span_length (hold->span) >= MIN_UNEXPLAINED_NS

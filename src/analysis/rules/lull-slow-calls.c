@@ -7,7 +7,7 @@
 /* Creating a context takes from some tens of milliseconds to seconds. */
 #define MIN_CONTEXT_NS (20 * LULL_MS)
 
-#define MIN_LIBRARY_START_NS (400 * LULL_MS)
+#define MIN_LIBRARY_START_NS (150 * LULL_MS)
 
 #define LONG_CALL_NS (200 * LULL_US)
 
@@ -96,18 +96,19 @@ rule_context (const Subject *subject, LullStall *stall)
                            LULL_NO_NAME);
 }
 
-/* A library that has its own copy of the runtime loads all its code at its first call, whichever that is. Releasing
- * device memory or creating a stream never takes this long. */
+/* A library that has its own copy of the runtime asks about the device, and then loads all its code in its next call,
+ * which is often cudaFree (0). Releasing device memory or creating a stream hardly ever takes this long. */
 static gboolean
 rule_library_start (const Subject *subject, LullStall *stall)
 {
   const LullCall *call = subject->call;
-  gboolean is_device_free =
-      call->role == LULL_ROLE_FREE && subject->length_ns >= MIN_LIBRARY_START_NS
-      && strstr (lull_capture_get_name (subject->sweep->capture, call->event.name).text, "Host") == NULL;
+  LullRole before = call->thread->latest_role;
+  gboolean is_free = call->role == LULL_ROLE_FREE;
+  gint64 least_ns =
+      is_free && (before == LULL_ROLE_NONE || before == LULL_ROLE_CONTEXT) ? MIN_CONTEXT_NS : MIN_LIBRARY_START_NS;
 
-  if (!is_device_free
-      && !(call->role == LULL_ROLE_NONE && subject->work == NULL && subject->length_ns >= MIN_LIBRARY_START_NS))
+  if (subject->length_ns < least_ns || subject->work != NULL || (!is_free && call->role != LULL_ROLE_NONE)
+      || strstr (lull_capture_get_name (subject->sweep->capture, call->event.name).text, "Host") != NULL)
     return FALSE;
   return lull_find_fault_line (subject->sweep->capture, stall->span).track == LULL_NO_TRACK
          && blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_POSSIBLE);
@@ -301,6 +302,8 @@ rule_role (const Subject *subject, LullStall *stall)
       return blame_call (subject, stall, LULL_CAUSE_ALLOCATION, LULL_CONFIDENCE_RECORDED);
     case LULL_ROLE_MODULE_LOAD:
       return blame_call (subject, stall, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_RECORDED);
+    case LULL_ROLE_COPY:
+      return subject->work == NULL && blame_call (subject, stall, LULL_CAUSE_SYNC_COPY, LULL_CONFIDENCE_INFERRED);
     case LULL_ROLE_TEARDOWN:
       return blame_call (subject, stall, LULL_CAUSE_NO_WORK, LULL_CONFIDENCE_RECORDED);
     default:

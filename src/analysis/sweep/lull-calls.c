@@ -168,7 +168,9 @@ take_other (LullSweep *self, const LullCall *call, const LullWork *work)
   if (drains_device (call, &all))
     {
       gboolean loads_code = call->role == LULL_ROLE_MODULE_LOAD || lull_is_first_launch (self, call, work);
-      LullCause cause = loads_code ? LULL_CAUSE_MODULE_LOAD : LULL_CAUSE_IMPLICIT_SYNC;
+      LullCause cause = call->role == LULL_ROLE_COPY ? LULL_CAUSE_SYNC_COPY
+                        : loads_code                 ? LULL_CAUSE_MODULE_LOAD
+                                                     : LULL_CAUSE_IMPLICIT_SYNC;
 
       begin_stall (&stall, call, get_wait (call, &all));
       lull_stall_blame (&stall, cause, LULL_CONFIDENCE_INFERRED, call->event.name);

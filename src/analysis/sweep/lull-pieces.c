@@ -77,11 +77,11 @@ is_startup (LullSweep *self, const LullStall *stall)
     return TRUE;
   if (process == NULL || stall->span.end_ns > lull_process_get_startup_end (process) || !self->is_from_start)
     return FALSE;
-  if (stall->cause == LULL_CAUSE_PROFILER_OVERHEAD || stall->cause == LULL_CAUSE_LAUNCH_BOUND)
+  if (stall->cause == LULL_CAUSE_PROFILER_OVERHEAD || stall->cause == LULL_CAUSE_LAUNCH_BOUND
+      || stall->cause == LULL_CAUSE_EXPLICIT_SYNC || stall->cause == LULL_CAUSE_MISSING_RECORDS)
     return stall->cause == LULL_CAUSE_PROFILER_OVERHEAD;
   family = lull_cause_get_family (stall->cause);
-  return process->saw_start
-         && (family == LULL_FAMILY_SETUP || family == LULL_FAMILY_HOST || stall->cause == LULL_CAUSE_DRIVER_LOCK);
+  return process->saw_start && family != LULL_FAMILY_STREAMS && family != LULL_FAMILY_SHARING;
 }
 
 guint

@@ -91,7 +91,7 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
   [LULL_CAUSE_SYNC_COPY] = {
     .titles = { { N_ ("{culprit} blocks its thread") } },
     .explanation = { { N_ ("{culprit} held {where} for {time}.") }, { N_ ("A plain copy first waits for the stream’s earlier work, here ending with {blocker}.") } },
-    .evidence = { { N_ ("The call is a blocking one, and lasted as long as its transfer took to get through the stream.") } },
+    .evidence = { { N_ ("The call is a blocking one.") }, { N_ ("It lasted as long as {transfer} took to get through the stream.") }, { N_ ("Its transfer is not in the capture."), LULL_PARTS (LULL_PART_TRANSFER) } },
     .advice = N_ ("Use the Async call with pinned memory and a stream of your own, and wait for an event only where the data is needed."),
     .wants = LULL_WANT_STACKS,
   },
@@ -181,9 +181,10 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
     .wants = LULL_WANT_LESS_PROFILING,
   },
   [LULL_CAUSE_MISSING_RECORDS] = {
-    .titles = { { N_ ("GPU records are missing") } },
-    .explanation = { { N_ ("For {time}, {where} launched work of which the capture has no record, beginning with {culprit}.") }, { N_ ("The GPU was most likely busy, so this is not counted as idle time.") } },
-    .evidence = { { N_ ("The launches succeeded, and no GPU record carries their ids.") } },
+    .titles = { { N_ ("Work from before the recording holds {where}"), LULL_PARTS (LULL_PART_CULPRIT) }, { N_ ("GPU records are missing") } },
+    .explanation = { { N_ ("For {time}, {where} launched work of which the capture has no record, beginning with {culprit}.") }, { N_ ("{held} waited {time}. It is its stream’s first work in a capture that began in mid-run, and work launched earlier is not recorded.") },
+{ N_ ("The GPU was most likely busy, so this is not counted as idle time.") } },
+    .evidence = { { N_ ("The launches succeeded, and no GPU record carries their ids."), LULL_PARTS (LULL_PART_HELD) }, { N_ ("It was launched before the GPU’s first recorded work."), LULL_PARTS (LULL_PART_CULPRIT) } },
     .advice = N_ ("Record again. Let the program exit normally or stop the profiler first, so that its buffers are written, and record a shorter stretch or enlarge the buffers. Tools that collect hardware counters do not record kernels."),
     .wants = LULL_WANT_ALL_RECORDS,
   },

@@ -11,7 +11,7 @@ sum_cause (const LullAnalysis *self, LullCause cause)
   gint64 total_ns = 0;
 
   for (guint i = 0; i < self->n_findings; i++)
-    total_ns += self->findings[i].cause == cause ? self->findings[i].total_ns : 0;
+    total_ns += self->findings[i].cause == cause && !self->findings[i].is_startup ? self->findings[i].total_ns : 0;
   return total_ns;
 }
 

@@ -10,6 +10,7 @@
 
 #define MAX_NAME_CHARACTERS 100
 #define MAX_FRAMES 4
+#define MAX_NAMES_SEARCHED 100000
 
 /* No bus is slower than a byte in this many nanoseconds. */
 #define SLOWEST_BYTE_NS 2
@@ -89,6 +90,9 @@ dup_name (const Teller *teller, const LullEvent *event)
                       && event->kind != LULL_EVENT_OS_CALL && event->kind != LULL_EVENT_COPY
                       && event->kind != LULL_EVENT_MEMSET && event->kind != LULL_EVENT_SAMPLE;
 
+  if (event->kind == LULL_EVENT_OFF_CPU)
+    return g_strdup (event->value == LULL_OFF_CPU_PREEMPTED ? _ ("the queue for a CPU")
+                                                            : _ ("a call that was not recorded"));
   if (event->kind == LULL_EVENT_RESIDENCY && event->value > 0 && !g_str_has_prefix (text, "pid "))
     return g_strdup_printf ("%s (%" G_GINT64_FORMAT ")", text, event->value);
   if (text[0] == '\0')
@@ -346,6 +350,19 @@ tell_gain (const LullFinding *finding, GString *text)
 }
 
 static gboolean
+uses_managed_memory (const LullCapture *capture)
+{
+  for (LullNameId id = 0; id < MIN (capture->n_names, MAX_NAMES_SEARCHED); id++)
+    {
+      LullName name = lull_capture_get_name (capture, id);
+
+      if (name.role == LULL_ROLE_ALLOCATE && strstr (name.text, "Managed") != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
 may_be_torch (const LullCapture *capture, const LullTrack *track)
 {
   const char *process = track->process != NULL ? lull_capture_get_name (capture, track->process->name).text : "";
@@ -380,6 +397,11 @@ lull_finding_describe (const LullFinding *self, guint occurrence, const LullCapt
       if (phrases->torch_advice != NULL && may_be_torch (capture, &capture->tracks[teller.occurrence->track]))
         add_sentence (advice, _ (phrases->torch_advice));
       tell_gain (self, advice);
+    }
+  if (self->cause == LULL_CAUSE_UNEXPLAINED && uses_managed_memory (capture))
+    {
+      add_sentence (advice, _ ("This program also uses managed memory, which may have been migrating."));
+      wants |= LULL_WANT_FAULTS;
     }
   if (self->confidence == LULL_CONFIDENCE_POSSIBLE && self->cause != LULL_CAUSE_UNEXPLAINED)
     add_sentence (evidence, _ ("The capture lacks the records that would confirm this, so it is only a possibility."));
