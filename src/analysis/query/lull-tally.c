@@ -110,26 +110,27 @@ prepare (LullRankWindow *self, guint bits, guint64 count)
   self->n_cells = self->width >> self->shift;
   n_all_cells = (gsize) self->n_cells * lull_count_workers ();
   if (count <= n_all_cells)
-    self->collected = g_new (gint64, count);
+    self->collected = g_new0 (gint64, count);
   else
     self->cells = g_new0 (guint64, n_all_cells);
 }
 
 /* Returns: the part that holds @rank, which becomes the rank within it. */
 static guint
-find_part (const guint64 *counts, guint64 *rank)
+find_part (const guint64 *counts, guint n_parts, guint64 *rank)
 {
   guint part = 0;
 
-  while (*rank >= counts[part])
+  while (part + 1 < n_parts && *rank >= counts[part])
     *rank -= counts[part++];
+  *rank = MIN (*rank, MAX (counts[part], 1) - 1); /* counts fall short only in a damaged index */
   return part;
 }
 
 static void
 open_on_buckets (LullRankWindow *self, const guint64 *buckets)
 {
-  guint bucket = find_part (buckets, &self->rank);
+  guint bucket = find_part (buckets, LULL_TALLY_BUCKETS, &self->rank);
   guint shift = MAX (bucket >> LULL_TALLY_BITS, 1) - 1;
 
   self->low_ns = (gint64) (bucket - (shift << LULL_TALLY_BITS)) << shift;
@@ -160,7 +161,7 @@ narrow_to_cell (LullRankWindow *self)
   for (gsize worker = 1; worker < n_workers; worker++)
     for (guint i = 0; i < self->n_cells; i++)
       self->cells[i] += self->cells[worker * self->n_cells + i];
-  cell = find_part (self->cells, &self->rank);
+  cell = find_part (self->cells, self->n_cells, &self->rank);
   self->low_ns += (gint64) cell << self->shift;
   prepare (self, self->shift, self->cells[cell]);
 }
