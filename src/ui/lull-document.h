@@ -51,7 +51,7 @@ void lull_document_go (LullDocument *self, int direction);
 /* The selected event, or LULL_NO_EVENT. Showing also jumps to it and reveals it. */
 LullEventRef lull_document_get_selection (LullDocument *self);
 void lull_document_select (LullDocument *self, LullEventRef event);
-void lull_document_show_event (LullDocument *self, LullEventRef event);
+void lull_document_show_event (LullDocument *self, LullEventRef ref);
 
 /* The measured stretch; empty for none. */
 LullSpan lull_document_get_range (LullDocument *self);

@@ -38,7 +38,7 @@ void lull_dossier_free (LullDossier *self);
 /* Rows go to the section that was begun last. */
 void lull_dossier_begin (LullDossier *self, const char *title, LullSectionStyle style);
 void lull_dossier_add (LullDossier *self, const char *label, const char *format, ...) G_GNUC_PRINTF (3, 4);
-void lull_dossier_add_link (LullDossier *self, const char *label, const LullCapture *capture, LullEventRef event);
+void lull_dossier_add_link (LullDossier *self, const char *label, const LullCapture *capture, LullEventRef ref);
 
 /* Returns: (transfer full) */
 char *lull_dossier_to_text (const LullDossier *self);
