@@ -15,9 +15,24 @@
 
 static char *home;
 static GApplication *application;
+static GCallback tests[64];
+static guint n_tests;
 
-static void
-end_with_parent (gpointer data)
+/* GLib abandons its first table of quarks on purpose once that is full, where no suppression can tell it from a leak.
+ * The sanitizers call this for every allocation, so that the table stays reachable. */
+void on_allocated (const void *block, size_t size) __asm__("__sanitizer_malloc_hook");
+
+void
+on_allocated (const void *block, size_t size)
+{
+  static const void *volatile first_table;
+
+  if (first_table == NULL && size == 2048 * sizeof (char *))
+    first_table = block;
+}
+
+void
+desktop_end_with_parent (gpointer data)
 {
   prctl (PR_SET_PDEATHSIG, SIGTERM);
 }
@@ -33,7 +48,7 @@ start_x_server (void)
   g_autofree char *number = NULL;
   g_autofree char *display = NULL;
 
-  g_subprocess_launcher_set_child_setup (launcher, end_with_parent, NULL, NULL);
+  g_subprocess_launcher_set_child_setup (launcher, desktop_end_with_parent, NULL, NULL);
   server = g_subprocess_launcher_spawn (launcher, &error, "Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24",
                                         "-nolisten", "tcp", "-noreset", NULL);
   g_assert_no_error (error);
@@ -106,14 +121,14 @@ static void
 run_test (gconstpointer data)
 {
   static const char *const keys[] = { "color-scheme", "recent", "redact" };
-  void (*const *test) (void) = data;
+  GCallback test = tests[GPOINTER_TO_UINT (data)];
   g_autofree char *scratch = desktop_scratch_path (NULL);
   g_autofree char *notes = g_build_filename (g_get_user_data_dir (), "lull", NULL);
 
   g_mkdir (scratch, 0700);
   g_settings_set (lull_settings_get (), "window-size", "(ii)", 1280, 720);
   desktop_xdotool ("mousemove 1279 0");
-  (*test) ();
+  test ();
 
   g_action_group_activate_action (G_ACTION_GROUP (application), "quit", NULL);
   desktop_settle ();
@@ -126,7 +141,9 @@ run_test (gconstpointer data)
 void
 desktop_add (const char *path, void (*test) (void))
 {
-  g_test_add_data_func_full (path, g_memdup2 (&test, sizeof test), run_test, g_free);
+  g_assert_cmpuint (n_tests, <, G_N_ELEMENTS (tests));
+  tests[n_tests] = test;
+  g_test_add_data_func (path, GUINT_TO_POINTER (n_tests++), run_test);
 }
 
 int

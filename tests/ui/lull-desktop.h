@@ -15,6 +15,9 @@ GtkApplication *desktop_get_application (void);
 /* Returns: (transfer full): a path in a folder that is emptied after the test. */
 char *desktop_scratch_path (const char *name);
 
+/* A child set-up function, so that a failed test leaves no process behind. */
+void desktop_end_with_parent (gpointer data);
+
 /* Runs the main loop until @condition holds. */
 #define WAIT_FOR(condition)                                                                                            \
   for (gint64 since = g_get_monotonic_time (); !(condition);)                                                          \

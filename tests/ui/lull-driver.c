@@ -214,23 +214,6 @@ answer_prompt (gpointer parent, const char *text)
   desktop_focus (parent);
 }
 
-/* The path is set rather than typed, as completion would race with the keys. */
-void
-choose_file (gpointer parent, const char *path)
-{
-  GtkWindow *dialog = wait_for_window (GTK_TYPE_FILE_CHOOSER_DIALOG, NULL);
-
-  if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (dialog)) == GTK_FILE_CHOOSER_ACTION_SAVE)
-    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (dialog), path);
-  else
-    g_signal_emit_by_name (find_type (dialog, GTK_TYPE_FILE_CHOOSER_WIDGET), "location-popup", path);
-  desktop_settle ();
-  gtk_dialog_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
-  WAIT_FOR (find_window (GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) == NULL);
-  desktop_settle ();
-  desktop_focus (parent);
-}
-
 void
 activate (gpointer widget, const char *action)
 {
@@ -263,6 +246,23 @@ read_file (const char *path)
 
   g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
   return text;
+}
+
+static void
+on_line_read (GObject *stream, GAsyncResult *result, gpointer line)
+{
+  *(char **) line = g_data_input_stream_read_line_finish (G_DATA_INPUT_STREAM (stream), result, NULL, NULL);
+  g_assert_nonnull (*(char **) line);
+}
+
+char *
+read_line (GDataInputStream *stream)
+{
+  char *line = NULL;
+
+  g_data_input_stream_read_line_async (stream, G_PRIORITY_DEFAULT, NULL, on_line_read, &line);
+  WAIT_FOR (line != NULL);
+  return line;
 }
 
 void

@@ -36,15 +36,16 @@ GtkWidget *wait_for_text (gpointer root, const char *text);
 GtkWindow *wait_for_window (GType type, gpointer except);
 void click_text (gpointer root, const char *text);
 
-/* These answer the dialog that @parent has just opened. */
+/* These answer the dialog that has just been opened. */
 void answer_prompt (gpointer parent, const char *text);
-void choose_file (gpointer parent, const char *path);
+void choose_file (const char *path);
 
 void activate (gpointer widget, const char *action);
 
 /* Returns: (transfer full) */
 char *read_clipboard (void);
 char *read_file (const char *path);
+char *read_line (GDataInputStream *stream);
 
 void copy_capture (const char *name, const char *path);
 

@@ -7,19 +7,23 @@ test('notes', executable('test-notes', 'test-notes.c', dependencies: [support_de
 configure_file(input: meson.project_source_root() / 'data' / 'example.sqlite.zst', output: '@PLAINNAME@', copy: true)
 
 window_test_deps = [support_dep, ui_dep]
-window_test_support = static_library('lull-window-test', 'lull-desktop.c', 'lull-driver.c',
+window_test_support = static_library('lull-window-test', 'lull-chooser.c', 'lull-desktop.c', 'lull-driver.c',
   dependencies: window_test_deps,
 )
 window_test_env = test_env + {
   'G_SLICE': 'always-malloc',
   'GSETTINGS_SCHEMA_DIR': meson.project_build_root() / 'src' / 'ui',
-  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.project_source_root() / '.ci' / 'leaks.supp',
   'LULL_TEST_WINDOW': lull_window.full_path(),
 }
 
 foreach name : ['explore', 'keep', 'open', 'share', 'stalls', 'tables']
   test('window-' + name,
-    executable('test-' + name, 'test-@0@.c'.format(name), link_with: window_test_support, dependencies: window_test_deps),
+    executable('test-' + name, 'test-@0@.c'.format(name),
+      link_args: '-Wl,--wrap=lull_choose_files,--wrap=lull_choose_output',
+      link_whole: window_test_support,
+      dependencies: window_test_deps,
+    ),
     depends: [lull_window, ui_schemas],
     env: window_test_env,
     suite: 'ui',

@@ -99,7 +99,7 @@ test_export_and_import (void)
 
   write_note (window, TEXT);
   activate (window, "win.export-notes");
-  choose_file (window, path);
+  choose_file (path);
   wait_for_text (window, "Saved");
   close_window (window);
   lull_remove_tree (store);
@@ -107,7 +107,7 @@ test_export_and_import (void)
   window = open_capture (SEMAPHORE);
   g_assert_cmpuint (count_notes (window), ==, 0);
   activate (window, "win.import-notes");
-  choose_file (window, path);
+  choose_file (path);
   wait_for_text (window, "Added 1 note.");
   wait_for_text (window, TEXT);
 }

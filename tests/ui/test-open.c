@@ -14,10 +14,16 @@ drop (LullWindow *window, const char *path)
 {
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (find_type (window, ADW_TYPE_TOAST_OVERLAY));
-  g_autoptr (GObject) target = g_list_model_get_item (controllers, 0);
+  g_autoptr (GObject) target = NULL;
   g_auto (GValue) value = G_VALUE_INIT;
   gboolean is_taken;
 
+  for (guint i = 0; !GTK_IS_DROP_TARGET (target); i++)
+    {
+      g_clear_object (&target);
+      target = g_list_model_get_item (controllers, i);
+      g_assert_nonnull (target);
+    }
   g_value_take_boxed (g_value_init (&value, GDK_TYPE_FILE_LIST), gdk_file_list_new_from_array (&file, 1));
   g_signal_emit_by_name (target, "drop", &value, 0.0, 0.0, &is_taken);
   g_assert_true (is_taken);
@@ -51,7 +57,7 @@ test_chooser_and_second_window (void)
 
   copy_capture (SEMAPHORE, first);
   desktop_press ("ctrl+o");
-  choose_file (window, first);
+  choose_file (first);
   wait_until_done (window);
   wait_for_text (window, "a <b> & c_d.zst");
 
@@ -145,7 +151,7 @@ test_kernel_log (void)
 
   g_assert_true (g_file_set_contents (junk, "no log at all", -1, NULL));
   desktop_press ("ctrl+l");
-  choose_file (window, junk);
+  choose_file (junk);
   wait_for_text (window, "junk.txt");
   wait_until_done (window);
   g_assert_cmpuint (find_log (window)->n_events, ==, 2);
@@ -255,13 +261,6 @@ test_no_growth (void)
   g_assert_cmpint ((gint64) mallinfo2 ().uordblks - n_bytes, <, 2000000);
 }
 
-static void
-on_line (GObject *stream, GAsyncResult *result, gpointer line)
-{
-  *(char **) line = g_data_input_stream_read_line_finish (G_DATA_INPUT_STREAM (stream), result, NULL, NULL);
-  g_assert_nonnull (*(char **) line);
-}
-
 /* Standard error holds the three milestones and nothing else, such as a warning. */
 static void
 check_program (const char *variable, const char *value)
@@ -274,6 +273,7 @@ check_program (const char *variable, const char *value)
 
   g_subprocess_launcher_unsetenv (launcher, "GSETTINGS_SCHEMA_DIR");
   g_subprocess_launcher_unsetenv (launcher, "GSETTINGS_BACKEND");
+  g_subprocess_launcher_set_child_setup (launcher, desktop_end_with_parent, NULL, NULL);
   g_subprocess_launcher_setenv (launcher, "LULL_DEBUG", "timing", TRUE);
   g_subprocess_launcher_setenv (launcher, variable, value, TRUE);
   program = g_subprocess_launcher_spawn (launcher, NULL, g_getenv ("LULL_TEST_WINDOW"), "--", path, NULL);
@@ -281,10 +281,8 @@ check_program (const char *variable, const char *value)
 
   for (guint i = 0; i < 3; i++)
     {
-      char *line = NULL;
+      char *line = read_line (errors);
 
-      g_data_input_stream_read_line_async (errors, G_PRIORITY_DEFAULT, NULL, on_line, &line);
-      WAIT_FOR (line != NULL);
       if (!g_regex_match_simple ("^(first-frame|loaded|analysed) \\d+\\.\\d{3}$", line, 0, 0))
         g_error ("The window printed: %s", line);
       *strchr (line, ' ') = '\0';

@@ -24,7 +24,8 @@ save (LullWindow *window, GtkWindow *dialog, const char *name)
   char *path = desktop_scratch_path (name);
 
   click_text (dialog, "Save…");
-  choose_file (window, path);
+  choose_file (path);
+  desktop_focus (window);
   wait_for_text (window, name);
   g_assert_null (find_window (LULL_TYPE_SHARE_DIALOG, NULL));
   return path;
@@ -68,18 +69,13 @@ test_never_over_the_capture (void)
   g_autofree char *link = desktop_scratch_path ("link.png");
   g_autofree char *content = NULL;
   GtkWindow *dialog;
-  GtkWindow *chooser;
 
   copy_capture (SEMAPHORE, path);
   g_assert_cmpint (symlink (path, link), ==, 0);
   open_paths ((const char *const[]){ path, NULL });
   dialog = open_dialog ("ctrl+s");
   click_text (dialog, "Save…");
-  chooser = wait_for_window (GTK_TYPE_FILE_CHOOSER_DIALOG, NULL);
-  gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (chooser), link);
-  gtk_dialog_response (GTK_DIALOG (chooser), GTK_RESPONSE_ACCEPT);
-  gtk_dialog_response (GTK_DIALOG (wait_for_window (GTK_TYPE_MESSAGE_DIALOG, NULL)), GTK_RESPONSE_ACCEPT);
-
+  choose_file (link);
   wait_for_text (dialog, "link.png");
   content = read_file (path);
   g_assert_true (g_str_has_prefix (content, "\x28\xb5\x2f\xfd"));
@@ -161,7 +157,7 @@ static void
 test_compare (void)
 {
   g_autofree char *fixed = lull_test_capture_path ("free-fixed.sqlite.zst");
-  LullWindow *window = open_capture ("free.sqlite.zst");
+
   g_autofree char *row = NULL;
   GtkWindow *comparison;
   GtkWidget *sides;
@@ -170,8 +166,9 @@ test_compare (void)
   LullGrid *grid;
   gint64 length;
 
+  open_capture ("free.sqlite.zst");
   desktop_press ("ctrl+d");
-  choose_file (window, fixed);
+  choose_file (fixed);
   comparison = wait_for_window (LULL_TYPE_COMPARE_WINDOW, NULL);
   WAIT_FOR ((grid = find_type (comparison, LULL_TYPE_GRID)) != NULL && lull_grid_get_n_rows (grid) > 0);
   row = lull_grid_dup_row_text (grid, 2); /* after the run time and the median step */
@@ -190,6 +187,53 @@ test_compare (void)
   wait_for_text (comparison, "free-fixed.sqlite.zst → free.sqlite.zst");
 }
 
+static void
+focus_titled (const char *title)
+{
+  desktop_xdotool ("search --sync --onlyvisible --name %s windowfocus --sync", title);
+}
+
+/* The real program from start to picture, by keys alone. Return takes the name that the chooser suggests. */
+static void
+test_program (void)
+{
+  g_autofree char *capture = lull_test_capture_path (SEMAPHORE);
+  g_autofree char *folder = desktop_scratch_path (NULL);
+  g_autofree char *picture = desktop_scratch_path ("semaphore.png");
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_PIPE);
+  g_autoptr (GSubprocess) program = NULL;
+  g_autoptr (GDataInputStream) errors = NULL;
+  g_autoptr (GdkTexture) texture = NULL;
+  g_autofree char *line = NULL;
+
+  g_subprocess_launcher_set_cwd (launcher, folder);
+  g_subprocess_launcher_setenv (launcher, "HOME", folder, TRUE);
+  g_subprocess_launcher_setenv (launcher, "LSAN_OPTIONS", "detect_leaks=0", TRUE);
+  g_subprocess_launcher_set_child_setup (launcher, desktop_end_with_parent, NULL, NULL);
+  g_subprocess_launcher_setenv (launcher, "LULL_DEBUG", "timing", TRUE);
+  program = g_subprocess_launcher_spawn (launcher, NULL, g_getenv ("LULL_TEST_WINDOW"), capture, NULL);
+  errors = g_data_input_stream_new (g_subprocess_get_stderr_pipe (program));
+  do
+    {
+      g_free (line);
+      line = read_line (errors);
+    }
+  while (!g_str_has_prefix (line, "analysed"));
+
+  focus_titled ("^semaphore");
+  desktop_press ("o ctrl+s");
+  focus_titled ("^Picture$");
+  desktop_press ("ctrl+s");
+  focus_titled ("^Save.As$");
+  desktop_press ("Return");
+  WAIT_FOR (g_file_test (picture, G_FILE_TEST_EXISTS));
+  texture = gdk_texture_new_from_filename (picture, NULL);
+  g_assert_cmpint (gdk_texture_get_width (texture), ==, 1400);
+
+  g_subprocess_send_signal (program, SIGTERM);
+  g_assert_true (g_subprocess_wait_check (program, NULL, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -200,5 +244,6 @@ main (int argc, char **argv)
   desktop_add ("/share/forum-post", test_forum_post);
   desktop_add ("/share/crop", test_crop);
   desktop_add ("/share/compare", test_compare);
+  desktop_add ("/share/program", test_program);
   return desktop_run ();
 }

@@ -179,7 +179,7 @@ on_save (GtkWidget *widget, const char *action, GVariant *parameter)
   LullShare share = get_share (self);
   g_autofree char *name = lull_moment_suggest_name (self->moment, share.privacy, share.suffix);
 
-  lull_choose_output (GTK_WINDOW (self), _ (products[self->kind].title), name, save_to);
+  lull_choose_output (GTK_WINDOW (self), _ ("Save As"), name, save_to);
 }
 
 static void
