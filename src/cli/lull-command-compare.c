@@ -271,7 +271,8 @@ lull_run_compare (const LullOptions *options, GCancellable *cancellable, GError 
   Pair pair;
 
   if (g_strv_length (options->operands) != LULL_N_SIDES)
-    return lull_fail_usage (error, _ ("Name two captures; one of several files goes in a folder or archive."));
+    return lull_fail_usage (error,
+                            _ ("Name two captures; if one is made of several files, name their folder or archive."));
 
   before = open_side (options, LULL_BEFORE, cancellable, error);
   after = before != NULL ? open_side (options, LULL_AFTER, cancellable, error) : NULL;

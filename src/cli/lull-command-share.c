@@ -69,7 +69,7 @@ save_screenshot (LullSubject *subject, const char *const *inputs, GError **error
   LullPicture picture = {
     .capture = subject->capture,
     .namer = subject->namer,
-    .view = options->has_stretch ? lull_subject_get_span (subject) : (LullSpan){ 0 },
+    .view = options->has_stretch ? lull_subject_get_complete_span (subject) : (LullSpan){ 0 },
     .width = options->width,
     .height = options->height,
     .theme = options->dark ? LULL_THEME_DARK : LULL_THEME_LIGHT,

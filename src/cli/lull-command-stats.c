@@ -42,7 +42,7 @@ print_json (const LullSubject *subject, const LullStats *stats)
   g_autoptr (LullJson) json = lull_json_new ();
 
   lull_json_add_text (json, "by", lull_group_get_id (stats->group));
-  lull_json_add_span (json, lull_subject_get_span (subject));
+  lull_json_add_span (json, lull_subject_get_complete_span (subject));
   lull_json_add_integer (json, "count", (gint64) stats->count);
   lull_json_add_integer (json, "total_ns", stats->total_ns);
   lull_json_begin_array (json, "rows");
@@ -145,7 +145,7 @@ print_text (const LullSubject *subject, const LullStats *stats)
 {
   g_autoptr (LullPage) page = lull_console_new_page (subject->options->all);
   g_autoptr (LullTable) table = new_table (stats);
-  g_autofree char *span = lull_dup_span_text (lull_subject_get_span (subject));
+  g_autofree char *span = lull_dup_span_text (lull_subject_get_complete_span (subject));
   guint n_rows = count_rows (subject, stats, USUAL_ROWS);
 
   for (guint i = 0; i < n_rows; i++)
@@ -163,13 +163,21 @@ print_text (const LullSubject *subject, const LullStats *stats)
   lull_console_print_page (page);
 }
 
+/* Not bounded by the capture's extent, which would drop an instant at its very end. */
+static LullSpan
+get_stretch (const LullSubject *subject)
+{
+  return lull_span_intersect (subject->options->stretch, lull_digest_stretch (subject->capture));
+}
+
 gboolean
 lull_run_stats (const LullOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (LullSubject) subject =
       lull_subject_open ((const char *const *) options->operands, options, cancellable, error);
   g_autoptr (LullStats) stats =
-      subject != NULL ? lull_stats_new (subject->capture, options->group, options->stretch, cancellable, error) : NULL;
+      subject != NULL ? lull_stats_new (subject->capture, options->group, get_stretch (subject), cancellable, error)
+                      : NULL;
 
   if (stats == NULL)
     return FALSE;

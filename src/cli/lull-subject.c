@@ -9,9 +9,10 @@
 static gboolean
 check_stretch (const LullSubject *self, GError **error)
 {
-  g_autofree char *whole = lull_dup_span_text (self->capture->span);
+  g_autofree char *whole =
+      lull_dup_span_text (lull_span_intersect (self->capture->span, lull_digest_stretch (self->capture)));
 
-  if (!self->options->has_stretch || lull_span_length (lull_subject_get_span (self)) > 0)
+  if (!self->options->has_stretch || lull_span_length (lull_subject_get_complete_span (self)) > 0)
     return TRUE;
   return lull_fail_usage (error, _ ("Nothing lies between --from and --to: the capture runs %s."), whole);
 }

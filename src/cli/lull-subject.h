@@ -2,6 +2,7 @@
 
 #include "cli/lull-json.h"
 #include "cli/lull-options.h"
+#include "export/lull-digest.h"
 #include "export/lull-story.h"
 
 /* The capture that a command is about, opened as its options say. */
@@ -37,6 +38,13 @@ static inline LullSpan
 lull_subject_get_span (const LullSubject *self)
 {
   return lull_span_intersect (self->capture->span, self->options->stretch);
+}
+
+/* The same, but in a crop only as far as it is complete. */
+static inline LullSpan
+lull_subject_get_complete_span (const LullSubject *self)
+{
+  return lull_span_intersect (lull_subject_get_span (self), lull_digest_stretch (self->capture));
 }
 
 static inline LullStory

@@ -20,8 +20,26 @@ lull_digest_largest_gain_share (const LullAnalysis *analysis)
   double largest = 0;
 
   for (guint i = 0; i < analysis->n_findings; i++)
-    largest = MAX (largest, lull_digest_gain_share (analysis, &analysis->findings[i]));
+    if (lull_cause_is_idle (analysis->findings[i].cause))
+      largest = MAX (largest, lull_digest_gain_share (analysis, &analysis->findings[i]));
   return largest;
+}
+
+static gint64
+get_time_fact (const LullSource *source, const char *key, gint64 otherwise_ns)
+{
+  const char *text = lull_source_get_fact (source, key);
+
+  return text != NULL ? CLAMP (g_ascii_strtoll (text, NULL, 10), -LULL_TIME_MAX, LULL_TIME_MAX) : otherwise_ns;
+}
+
+LullSpan
+lull_digest_stretch (const LullCapture *capture)
+{
+  if (capture->n_sources > 1 && !capture->sources[1].is_log)
+    return LULL_SPAN_ALL;
+  return (LullSpan){ get_time_fact (capture->sources, LULL_FACT_STRETCH_START, LULL_SPAN_ALL.start_ns),
+                     get_time_fact (capture->sources, LULL_FACT_STRETCH_END, LULL_SPAN_ALL.end_ns) };
 }
 
 /* Many GPUs in a damaged capture can add up to more than a time can hold. */

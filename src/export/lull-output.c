@@ -180,12 +180,6 @@ lull_output_free (LullOutput *self)
   g_free (self);
 }
 
-GOutputStream *
-lull_output_get_stream (LullOutput *self)
-{
-  return self->stream;
-}
-
 gboolean
 lull_output_write (LullOutput *self, gconstpointer data, gsize size, GError **error)
 {

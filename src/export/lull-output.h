@@ -17,9 +17,6 @@ gboolean lull_output_check (const char *path, const char *const *inputs, GError 
 /* Discards what was not committed. */
 void lull_output_free (LullOutput *self);
 
-/* Returns: (transfer none): unbuffered. Closing it, as a filter stream does, is harmless. */
-GOutputStream *lull_output_get_stream (LullOutput *self);
-
 gboolean lull_output_write (LullOutput *self, gconstpointer data, gsize size, GError **error);
 gboolean lull_output_commit (LullOutput *self, GError **error);
 

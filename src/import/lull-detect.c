@@ -66,14 +66,14 @@ static const struct
   { ".arrows", LULL_CONTENT_OTHER_EXPORT },
 };
 
-/* The first argument is the file's name and the second, where used, the remark. */
+/* The argument is the file's name. */
 static const char *const refusals[LULL_N_CONTENTS] = {
   [LULL_CONTENT_UNKNOWN] =
       N_ ("“%s” is not a capture from Nsight Systems, nvprof, PyTorch or ROCm, nor a Chrome trace."),
   [LULL_CONTENT_EMPTY] = N_ ("“%s” is empty."),
   [LULL_CONTENT_SPECIAL] = N_ ("“%s” is a device or socket, not a file."),
   [LULL_CONTENT_PROFILER_SESSION] = N_ ("“%s” is a Visual Profiler session, not a capture; open the files imported "
-                                        "into it, or record with “nvprof -o FILE” (it points to %s)."),
+                                        "into it, or record with “nvprof -o FILE”."),
   [LULL_CONTENT_NVPROF_TEXT] =
       N_ ("“%s” is the text that nvprof prints, not its database; record with “nvprof -o FILE”."),
   [LULL_CONTENT_RAW_STREAM] = N_ ("“%s” is an unfinished Nsight Systems recording; make a report of it with "
@@ -153,18 +153,25 @@ names_a_file (const char *name)
   return g_regex_match_simple ("(files?|filename|path)$", name, G_REGEX_CASELESS, 0);
 }
 
+/* Without its folders, which can name a user or a project. */
 static void
 add_session_file (GPtrArray *files, const char *path)
 {
-  if (strpbrk (path, "./\\") != NULL && files->len < MAX_SESSION_FILES)
-    g_ptr_array_add (files, g_strdup (path));
+  const char *name = path + strlen (path);
+
+  while (name > path && name[-1] != '/' && name[-1] != '\\')
+    name--;
+  if (name[0] != '\0' && strpbrk (path, "./\\") != NULL && files->len < MAX_SESSION_FILES)
+    g_ptr_array_add (files, g_strdup (name));
 }
 
 static void
 on_session_element (GMarkupParseContext *context, const char *element, const char **names, const char **values,
                     gpointer files, GError **error)
 {
-  for (gsize i = 0; names[i] != NULL && !g_str_has_prefix (element, "timeline"); i++)
+  if (g_str_has_prefix (element, "timeline") || g_str_equal (element, "executable"))
+    return;
+  for (gsize i = 0; names[i] != NULL; i++)
     if (names_a_file (names[i]))
       add_session_file (files, values[i]);
 }
@@ -207,9 +214,14 @@ lull_content_refuse (LullContent content, const char *title, const char *remark)
 {
   gboolean hides_content = content == LULL_CONTENT_ENCRYPTED || content == LULL_CONTENT_BROKEN_CONTAINER;
 
+  if (content == LULL_CONTENT_PROFILER_SESSION && remark[0] != '\0')
+    return g_error_new (LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE,
+                        _ ("“%s” is a Visual Profiler session, not a capture; open the files imported into it: %s."),
+                        title, remark);
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
   return g_error_new (LULL_ERROR, hides_content ? LULL_ERROR_DAMAGED : LULL_ERROR_NOT_A_CAPTURE, _ (refusals[content]),
-                      title, remark[0] != '\0' ? remark : _ ("no file"));
+                      title);
 #pragma GCC diagnostic pop
 }

@@ -66,8 +66,12 @@ lull_inputs_new (void)
 void
 lull_input_set_content (LullInput *self, LullContent content, const char *remark)
 {
-  g_free (self->remark);
-  self->remark = lull_clean_text (remark);
+  /* A report's version outlasts its conversion. */
+  if (!self->is_report)
+    {
+      g_free (self->remark);
+      self->remark = lull_clean_text (remark);
+    }
   self->content = content;
   self->is_report |= content == LULL_CONTENT_REPORT;
   if (lull_content_is_refused (content) && self->error == NULL)

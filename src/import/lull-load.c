@@ -62,6 +62,9 @@ build (LullStep *step, const char *key, GError **error)
 
   lull_step_advance (step, 0);
   lull_builder_watch (builder, on_progress, step);
+  /* Most exports do not say which version recorded them. The importer replaces this if it knows better. */
+  if (input->is_report && input->remark[0] != '\0')
+    lull_builder_set_fact (builder, LULL_FACT_TOOL_VERSION, input->remark, LULL_PRIVACY_VENDOR);
   if (!input->importer->read (input->path, input->title, builder, error)
       || (index = lull_builder_finish (builder, &stored, error)) == NULL)
     return NULL;

@@ -77,6 +77,15 @@ class Outputs(LullTest):
             self.assertEqual([after[key] for key in ("cause", "count", "total_ns")],
                              [before[key] for key in ("cause", "count", "total_ns")])
 
+    def test_crop_stands_for_its_stretch(self):
+        stretch = "--from", "1.05s", "--to", "1.35s"
+        self.lull("export", capture("semaphore"), *stretch, "-o", "a.json.gz")
+        self.lull("screenshot", "a.json.gz", "-o", "a.pdf")
+        self.assertRegex(read_as_text(self.folder / "a.pdf"), r"1\.050\s*s to 1\.350\s*s")
+        self.assertEqual(self.ask("stats", "a.json.gz")["rows"],
+                         self.ask("stats", capture("semaphore"), *stretch)["rows"])
+        self.assertIn("1.350", self.lull("stalls", "a.json.gz", "--from", "1.5s", status=2).stderr)
+
 
 class NamesStayText(LullTest):
     def traces(self):

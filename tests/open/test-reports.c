@@ -101,6 +101,18 @@ test_beside_its_export (void)
 }
 
 static void
+test_named_alone (void)
+{
+  guint64 n_kernels = use_mock_nsys ("");
+
+  write_report ("run/a.nsys-rep", 100);
+  write_export ("run/a.sqlite", "semaphore");
+  g_assert_cmpuint (count_kernels (NAMES ("run/a.sqlite")), !=, n_kernels);
+  g_assert_cmpuint (count_kernels (NAMES ("run/a.nsys-rep")), ==, n_kernels);
+  g_assert_cmpuint (count_mock_runs (), ==, 1);
+}
+
+static void
 test_lookup (void)
 {
   static const char *const versions[] = { "cli/2024.10.1", "cli/2024.9.3", "gui/2023.4.1", "cuda-12.9" };
@@ -287,6 +299,7 @@ main (int argc, char **argv)
   g_test_add_func ("/reports/failures", test_failures);
   g_test_add_func ("/reports/cancel", test_cancel);
   g_test_add_func ("/reports/beside-its-export", test_beside_its_export);
+  g_test_add_func ("/reports/named-alone", test_named_alone);
   g_test_add_func ("/reports/lookup", test_lookup);
   g_test_add_func ("/reports/nsys-without-slices", test_nsys_without_slices);
   g_test_add_func ("/reports/preview", test_preview);

@@ -1,6 +1,7 @@
 /* What Lull needs of a crop beyond its events. */
 
 #include "export/crop/lull-crop-writer.h"
+#include "export/lull-digest.h"
 #include "model/lull-links.h"
 
 /* Which of the capture's parts have kept events. */
@@ -57,28 +58,14 @@ write_time_fact (LullCropWriter *self, const char *key, gint64 time_ns)
   lull_crop_close (self, '}');
 }
 
-/* The crop of a crop is complete only where both are. */
-static LullSpan
-get_stretch (const LullCropWriter *self)
-{
-  const char *start = lull_source_get_fact (&self->capture->sources[0], LULL_FACT_STRETCH_START);
-  const char *end = lull_source_get_fact (&self->capture->sources[0], LULL_FACT_STRETCH_END);
-  LullSpan earlier = LULL_SPAN_ALL;
-
-  if (start != NULL && self->capture->n_sources == 1)
-    earlier.start_ns = g_ascii_strtoll (start, NULL, 10);
-  if (end != NULL && self->capture->n_sources == 1)
-    earlier.end_ns = g_ascii_strtoll (end, NULL, 10);
-  return lull_span_intersect (earlier, self->selection->stretch);
-}
-
 static void
 write_facts (LullCropWriter *self)
 {
   static const char *const own_keys[] = { LULL_FACT_THRESHOLD, LULL_FACT_STRETCH_START, LULL_FACT_STRETCH_END,
                                           LULL_FACT_PACE,      LULL_FACT_STARTUP_END,   NULL };
   const LullSource *source = &self->capture->sources[0];
-  LullSpan stretch = get_stretch (self);
+  /* The crop of a crop is complete only where both are. */
+  LullSpan stretch = lull_span_intersect (lull_digest_stretch (self->capture), self->selection->stretch);
 
   lull_crop_open (self, "facts", '[');
   write_time_fact (self, LULL_FACT_THRESHOLD, self->selection->threshold_ns);

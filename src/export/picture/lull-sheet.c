@@ -1,5 +1,6 @@
 #include "export/picture/lull-sheet.h"
 
+#include "export/lull-digest.h"
 #include "export/picture/lull-caption.h"
 #include "export/picture/lull-picture-rows.h"
 
@@ -51,7 +52,8 @@ choose_span (const LullPicture *picture)
     return lull_span_intersect (picture->view, LULL_SPAN_ALL);
   if (picture->finding != NULL)
     return lull_frame_occurrence (picture->capture, &picture->finding->occurrences[picture->occurrence]);
-  return lull_clamp_view (picture->capture, picture->capture->span);
+  return lull_clamp_view (picture->capture,
+                          lull_span_intersect (picture->capture->span, lull_digest_stretch (picture->capture)));
 }
 
 static GArray *
