@@ -32,6 +32,12 @@ dup_title (const LullSubject *subject)
   return lull_story_dup_title (&story);
 }
 
+static gboolean
+has_both_runs (const LullComparison *comparison)
+{
+  return comparison->run_ns[LULL_BEFORE] > 0 && comparison->run_ns[LULL_AFTER] > 0;
+}
+
 static void
 put_cause (LullJson *json, const LullCauseChange *change)
 {
@@ -78,7 +84,7 @@ print_json (const Pair *pair)
   lull_json_take_text (json, "verdict", lull_comparison_dup_verdict (comparison));
   lull_json_add_real (json, "growth_percent", 100 * comparison->growth);
   lull_json_add_real (json, "step_ratio", comparison->scale);
-  lull_json_add_integer (json, "real_gain_ns", comparison->real_gain_ns);
+  lull_json_add_optional (json, "real_gain_ns", has_both_runs (comparison), comparison->real_gain_ns);
   lull_json_add_optional (json, "predicted_gain_ns", comparison->predicted_gain_ns != LULL_NO_GAIN,
                           comparison->predicted_gain_ns);
   for (LullSide side = 0; side < LULL_N_SIDES; side++)
@@ -240,6 +246,13 @@ check_gate (const Pair *pair, GError **error)
 {
   double percent = 100 * pair->comparison->growth;
 
+  /* A program that died before its first kernel must not pass. */
+  if (pair->options->has_limit && !has_both_runs (pair->comparison))
+    {
+      g_set_error_literal (error, LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE,
+                           _ ("Run times cannot be compared, because a capture holds no GPU activity."));
+      return FALSE;
+    }
   if (!pair->options->has_limit || percent <= pair->options->limit_percent)
     return TRUE;
   g_set_error (error, LULL_GATE_ERROR, 0,

@@ -68,6 +68,12 @@ print_one (const LullSubject *subject, GError **error)
 }
 
 static gboolean
+has_stall (const LullAnalysis *analysis)
+{
+  return analysis->n_findings > 0 && !analysis->findings[0].is_startup;
+}
+
+static gboolean
 check_gate (const LullSubject *subject, GError **error)
 {
   double share = lull_digest_largest_gain_share (subject->analysis);
@@ -89,7 +95,7 @@ lull_run_stalls (const LullOptions *options, GCancellable *cancellable, GError *
     return FALSE;
 
   lull_subject_warn (subject);
-  if (options->finding > 0 || (options->markdown && subject->analysis->n_findings > 0))
+  if (options->finding > 0 || (options->markdown && has_stall (subject->analysis)))
     return print_one (subject, error) && check_gate (subject, error);
 
   if (options->json)

@@ -89,6 +89,17 @@ new_command_context (const Command *command)
   return context;
 }
 
+static void
+spell_out_standard_input (char **paths)
+{
+  for (char **path = paths; path != NULL && *path != NULL; path++)
+    if (g_str_equal (*path, "-"))
+      {
+        g_free (*path);
+        *path = g_strdup ("/dev/stdin");
+      }
+}
+
 static gboolean
 run_command (char **argv, int place, GError **error)
 {
@@ -107,6 +118,9 @@ run_command (char **argv, int place, GError **error)
     return FALSE;
   if (command->reads_captures && options.operands[0] == NULL)
     return lull_fail_usage (error, _ ("Name a capture, as in “lull %s %s”."), command->name, command->example);
+  if (command->reads_captures)
+    spell_out_standard_input (options.operands);
+  spell_out_standard_input (options.logs);
   return command->run (&options, command->reads_captures ? lull_interrupt_watch () : NULL, error);
 }
 

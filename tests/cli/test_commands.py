@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import unittest
 
-from harness import LULL, LullTest, capture, starved_trace, unpack
+from harness import LULL, LullTest, capture, event, starved_trace, unpack
 
 
 class Info(LullTest):
@@ -117,8 +117,20 @@ class Compare(LullTest):
         self.assertIn("default-stream", worse.stdout)
         self.assertIn("above the limit of 5%", worse.stderr)
 
+    def test_gate_needs_gpu_activity(self):
+        idle = self.write_trace("idle.json", {"traceEvents": [event("cpu_op", "import", 0, 1000)]})
+        self.assertIsNone(self.ask("compare", capture("serial"), idle)["real_gain_ns"])
+        for pair in (capture("serial"), idle), (idle, capture("serial")):
+            self.assertIn("no GPU activity", self.lull("compare", *pair, "--fail-above", "5", status=1).stderr)
+
 
 class Surroundings(LullTest):
+    def test_dash_is_standard_input(self):
+        trace = json.dumps(starved_trace(["a", "b"]))
+        self.assertEqual(self.ask("info", "-", input=trace)["counts"]["kernels"], 2)
+        log = "[ 1.000000] NVRM: Xid (PCI:0000:01:00): 109, CTX SWITCH TIMEOUT\n"
+        self.assertEqual(self.ask("info", capture("semaphore"), "--log", "-", input=log)["counts"]["log_lines"], 1)
+
     def test_cache(self):
         self.lull("info", capture("semaphore"))
         size = self.ask("cache")["size_bytes"]

@@ -69,6 +69,9 @@ class Outputs(LullTest):
         for answer in "`cudaWaitExternalSemaphoresAsync`", "NVIDIA H100 80GB HBM3", "driver 580.178.04":
             self.assertIn(answer, post)
 
+    def test_forum_post_without_a_stall(self):
+        self.assertIn("Nothing worth fixing", self.lull("stalls", capture("healthy"), "--markdown").stdout)
+
     def test_crop_of_a_finding_keeps_it(self):
         before = self.ask("stalls", capture("semaphore"))["findings"][0]
         for options in [], ["--redact"]:
