@@ -1,5 +1,5 @@
 /* Stands in for the file choosers of lull-dialogs.c, through the linker's --wrap. GTK's chooser leaks, which would hide
- * Lull's own leaks; /share/program uses the real one. */
+ * Lull's own leaks; test-program.c uses the real one. */
 
 #include "lull-driver.h"
 #include "ui/lull-dialogs.h"
