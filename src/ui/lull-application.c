@@ -53,18 +53,36 @@ apply_color_scheme (void)
   adw_style_manager_set_color_scheme (adw_style_manager_get_default (), scheme);
 }
 
-static void
-adapt_to_display (GdkDisplay *display)
+/* Returns: (transfer none): empty, and above style.css. */
+static GtkCssProvider *
+add_style_provider (void)
 {
-  g_autoptr (GtkCssProvider) provider = NULL;
+  g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
 
-  if (gdk_display_is_composited (display))
-    return;
+  gtk_style_context_add_provider_for_display (gdk_display_get_default (), GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION + 1);
+  return provider;
+}
 
-  provider = gtk_css_provider_new ();
-  gtk_css_provider_load_from_resource (provider, LULL_RESOURCE_PATH "/style-opaque.css");
-  gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
-                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+static void
+follow_contrast (GtkCssProvider *provider)
+{
+  if (adw_style_manager_get_high_contrast (adw_style_manager_get_default ()))
+    gtk_css_provider_load_from_resource (provider, LULL_RESOURCE_PATH "/contrast.css");
+  else
+    gtk_css_provider_load_from_data (provider, "", -1);
+}
+
+static void
+add_styles (void)
+{
+  GtkCssProvider *contrast = add_style_provider ();
+
+  follow_contrast (contrast);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::high-contrast", G_CALLBACK (follow_contrast),
+                           contrast, G_CONNECT_SWAPPED);
+  if (!gdk_display_is_composited (gdk_display_get_default ()))
+    gtk_css_provider_load_from_resource (add_style_provider (), LULL_RESOURCE_PATH "/opaque.css");
 }
 
 static void
@@ -170,7 +188,7 @@ lull_application_startup (GApplication *application)
   G_APPLICATION_CLASS (lull_application_parent_class)->startup (application);
 
   gtk_window_set_default_icon_name (LULL_APP_ID);
-  adapt_to_display (gdk_display_get_default ());
+  add_styles ();
   add_actions (self);
   g_signal_connect_object (lull_settings_get (), "changed::color-scheme", G_CALLBACK (apply_color_scheme), self, 0);
   apply_color_scheme ();

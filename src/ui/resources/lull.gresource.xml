@@ -14,8 +14,8 @@
     <file>lull-welcome.ui</file>
     <file>lull-window.ui</file>
     <file>lull-workspace.ui</file>
-    <file>style-hc.css</file>
-    <file>style-opaque.css</file>
+    <file>contrast.css</file>
+    <file>opaque.css</file>
     <file>style.css</file>
     <file alias="icons/scalable/apps/io.github.lull_viewer.Lull.svg">io.github.lull_viewer.Lull.svg</file>
   </gresource>
