@@ -19,7 +19,7 @@ test_roles (void)
       "cuMemcpyHtoDAsync_v2_ptsz|cudaMemcpy2DAsync|hipMemcpyAsync_spt|hsa_amd_memory_async_copy" },
     { LULL_EVENT_CALL, LULL_ROLE_MEMSET_ASYNC, "cuMemsetD8Async|hipMemsetAsync" },
     { LULL_EVENT_CALL, LULL_ROLE_PIN, "cudaMallocHost|cuMemAllocHost_v2|hipHostMalloc|cudaHostRegister" },
-    { LULL_EVENT_CALL, LULL_ROLE_ALLOCATE, "cudaMallocAsync|cuMemAlloc_v2|cudaMallocManaged" },
+    { LULL_EVENT_CALL, LULL_ROLE_ALLOCATE, "cudaMallocAsync|cuMemAlloc_v2|cudaMallocManaged|cuIpcOpenMemHandle_v2" },
     { LULL_EVENT_CALL, LULL_ROLE_FREE, "cudaFree|cudaFreeHost|cuMemFree_v2|hipHostFree|cudaHostUnregister" },
     { LULL_EVENT_CALL, LULL_ROLE_SYNC_DEVICE, "cudaThreadSynchronize|cuCtxSynchronize_v2|hipDeviceSynchronize" },
     { LULL_EVENT_CALL, LULL_ROLE_SEMAPHORE_WAIT, "cudaWaitExternalSemaphoresAsync_v2_v11020|cuStreamWaitValue32_v2" },
@@ -43,6 +43,7 @@ test_roles (void)
     { LULL_EVENT_KERNEL, LULL_ROLE_NONE, "my_allreduce_kernel" },
     { LULL_EVENT_OVERHEAD, LULL_ROLE_MODULE_LOAD,
       "Lazy Function Loading|Runtime Triggered Module Loading|Driver Compiler" },
+    { LULL_EVENT_OVERHEAD, LULL_ROLE_NONE, "Unknown" },
     { LULL_EVENT_OVERHEAD, LULL_ROLE_QUEUE_FULL, "Command Buffer Full" },
     { LULL_EVENT_OVERHEAD, LULL_ROLE_PROFILER, "CUPTI Buffer flush|dlopen(libnvidia-ptxjitcompiler.so.1)" },
   };

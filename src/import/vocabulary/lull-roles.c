@@ -24,7 +24,7 @@ static const Meaning gpu_functions[] = {
   { LULL_ROLE_MEMSET, "Memset*" },
   { LULL_ROLE_PIN, "MallocHost HostAlloc HostMalloc HostRegister MemAllocHost MemHostAlloc MemHostRegister" },
   { LULL_ROLE_ALLOCATE, "Malloc* ExtMalloc* MemAlloc* MemCreate MemMap MemSetAccess ArrayCreate Array3DCreate "
-                        "MipmappedArrayCreate" },
+                        "MipmappedArrayCreate IpcOpenMemHandle MemImportFromShareableHandle MulticastBindMem" },
   { LULL_ROLE_FREE, "Free* HostFree HostUnregister MemFree MemFreeHost MemHostUnregister MemUnmap MemRelease "
                     "ArrayDestroy MipmappedArrayDestroy IpcCloseMemHandle" },
   { LULL_ROLE_SYNC_DEVICE, "DeviceSynchronize ThreadSynchronize CtxSynchronize" },
@@ -240,5 +240,7 @@ lull_role_of_overhead (const char *name)
   if (strstr (text, "module loading") != NULL || strstr (text, "function loading") != NULL
       || strstr (text, "compiler") != NULL || strstr (text, "jit") != NULL)
     return LULL_ROLE_MODULE_LOAD;
-  return LULL_ROLE_PROFILER;
+
+  /* A profiler that is older than the driver cannot name its records of loading code, so these blame nobody. */
+  return g_str_equal (text, "unknown") ? LULL_ROLE_NONE : LULL_ROLE_PROFILER;
 }
