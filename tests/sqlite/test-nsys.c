@@ -340,6 +340,29 @@ test_file_access (void)
   assert_details (capture, "read", "File: /data/shard (private)\nBytes: 512\n");
 }
 
+#define UNUSED_APIS                                                                                                    \
+  NSYS_STRINGS NSYS_KERNELS                                                                                            \
+      "CREATE TABLE DIAGNOSTIC_EVENT (severity, text);"                                                                \
+      "INSERT INTO DIAGNOSTIC_EVENT VALUES (2, 'No CUDA events collected. Does the process use CUDA?'),"               \
+      "  (2, 'No OpenGL events collected. Does the process use OpenGL?');"
+
+static void
+test_unused_apis (void)
+{
+  g_autoptr (LullCapture) capture =
+      import_sql (UNUSED_APIS "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1, 2, 0, 7, 1, " PID1 ", 1);");
+
+  g_assert_cmpuint (count_notices (capture, LULL_NOTICE_DIAGNOSTIC, NULL), ==, 0);
+}
+
+static void
+test_unused_cuda (void)
+{
+  g_autoptr (LullCapture) capture = import_sql (UNUSED_APIS);
+
+  g_assert_cmpuint (count_notices (capture, LULL_NOTICE_DIAGNOSTIC, NULL), ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -356,5 +379,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sqlite/nsys/windows-without-wddm", test_windows_without_wddm);
   g_test_add_func ("/sqlite/nsys/wddm-packets", test_wddm_packets);
   g_test_add_func ("/sqlite/nsys/file-access", test_file_access);
+  g_test_add_func ("/sqlite/nsys/unused-apis", test_unused_apis);
+  g_test_add_func ("/sqlite/nsys/unused-cuda", test_unused_cuda);
   return g_test_run ();
 }

@@ -313,14 +313,26 @@ set_rank (const Facts *self)
   set_fact (self, LULL_FACT_RANK, rank != NULL ? rank : "", LULL_PRIVACY_VENDOR);
 }
 
+/* Every traced API draws a warning from each process that does not use it, such as a shell or a compiler. */
+static gboolean
+is_about_unused_api (const char *text, gboolean has_cuda)
+{
+  if (g_str_has_prefix (text, "No CUDA events collected.")
+      || g_str_has_prefix (text, "CUDA profiling might have not been started correctly."))
+    return has_cuda;
+  return g_str_has_prefix (text, "No ") && strstr (text, " events collected. Does the process use ") != NULL;
+}
+
 static void
 add_diagnostics (const Facts *self)
 {
+  gboolean has_cuda = lull_database_has_rows (self->database, LULL_CUPTI "KERNEL");
   g_autoptr (LullRows) rows = lull_rows_new (self->database, "DIAGNOSTIC_EVENT", "severity text");
   LullRow row;
 
   while ((row = lull_rows_next (rows)) != NULL)
-    if (lull_int (row, 0) == SEVERITY_WARNING || lull_int (row, 0) == SEVERITY_ERROR)
+    if ((lull_int (row, 0) == SEVERITY_WARNING || lull_int (row, 0) == SEVERITY_ERROR)
+        && !is_about_unused_api (lull_text (row, 1), has_cuda))
       {
         g_autofree char *text = g_strstrip (g_strdelimit (g_strdup (lull_text (row, 1)), "\t\r\n", ' '));
 
