@@ -152,15 +152,15 @@ test_rocprof (void)
       "CREATE TABLE OPS (BeginNs, EndNs, \"dev-id\", \"queue-id\", Name, pid, \"stream-id\", \"Index\");"
       "INSERT INTO OPS VALUES (15, 20, 2, 0, 'CopyRows', 5, 1, 1), (25, 29, 2, 0, '\"<barrier packet>\"', 5, 1, 3);"
       "CREATE TABLE COPY (BeginNs, EndNs, \"dev-id\", \"queue-id\", Name, pid, \"stream-id\", \"Index\");"
-      "INSERT INTO COPY VALUES (20, 25, 2, 0, 'CopyDeviceToHost', 5, 1, 2);"
+      "INSERT INTO COPY VALUES (20, 25, 2, 0, 'CopyDeviceToHost', 5, 0, 2);"
       "CREATE TABLE KERN (\"Index\", KernelName, \"gpu-id\", \"queue-id\", pid, BeginNs, EndNs);"
       "INSERT INTO KERN VALUES (0, '\"CopyRows.kd\"', 2, 0, 5, 15, 20);"
       "CREATE TABLE rocTX (BeginNs, EndNs, pid, tid, Name);"
       "INSERT INTO rocTX VALUES (9, 30, 5, 6, 'step'), (31, 32, 5, 6, 'mark');");
 
-  assert_events (capture, "gpu-ranges gpu=2 pid=5 stream=1\n"
+  assert_events (capture, "gpu-ranges gpu=2 pid=5 stream=0\n"
                           "  25..29 Barrier link=3\n"
-                          "stream gpu=2 pid=5 stream=1\n"
+                          "stream gpu=2 pid=5 stream=0\n"
                           "  15..20 CopyRows link=1\n"
                           "  20..25 Memcpy DtoH link=2 value=64\n"
                           "ranges pid=5 tid=6\n"

@@ -6,7 +6,9 @@
 #include <glib/gi18n-lib.h>
 
 #define HOST "BeginNs EndNs proc-id|pid Name Index tid"
-#define WORK "BeginNs EndNs proc-id|pid KernelName|Name Index dev-id|gpu-id stream-id|queue-id"
+
+/* The queue orders work. The column stream-id gives the null stream one number for launches and another for copies. */
+#define WORK "BeginNs EndNs proc-id|pid KernelName|Name Index dev-id|gpu-id queue-id|stream-id"
 
 #define HSA_LINKS (G_GUINT64_CONSTANT (1) << 32)
 
