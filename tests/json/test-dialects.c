@@ -251,6 +251,48 @@ test_rocprof (void)
                  "stream g8 p0 #3 kernel 5500..6501 add link=6\n");
 }
 
+static void
+test_rpd (void)
+{
+  g_autoptr (LullCapture) capture = import_text (
+      "[{}," PROCESS ('2', "GPU2")
+      X ("", "add", '2', '0', '5', "'desc':'KernelExecution'")
+      X ("", "CopyHostToDevice", '2', '0', '7', "'desc':'CopyHostToDevice'")
+      X ("", "hipLaunchKernel", '40', '41', '1', "'desc':''")
+      FLOW ("s", 6, '40', '41', '1') FLOW ("f", 6, '2', '0', '5') "{}]");
+
+  assert_events (capture,
+                 "calls p40 #41 call 1000..2000 hipLaunchKernel link=6\n"
+                 "stream g2 p40 #0 copy 7000..8000 Memcpy HtoD\n"
+                 "stream g2 p40 #0 kernel 5000..6000 add link=6\n");
+}
+
+static void
+test_kineto_agents (void)
+{
+  g_autoptr (LullCapture) capture = import_text (
+      "{'deviceProperties':[{'id':0,'name':'MI300X','warpSize':64}],'traceEvents':["
+      X ("kernel", "add", 9, 1, 5, "'device':9,'stream':1,'correlation':10")
+      X ("cuda_runtime", "hipLaunchKernel", 40, 41, 2, "'correlation':10")
+      "{'ph':'i','name':'[memory]','pid':40,'tid':41,'ts':4,"
+      " 'args':{'Device Type':1,'Device Id':0,'Total Allocated':5}}]}");
+
+  assert_events (capture,
+                 "calls p40 #41 call 2000..3000 hipLaunchKernel link=10\n"
+                 "counter p40 counter 4000..4000 Memory allocated on cuda:0 value=5\n"
+                 "stream g9 p40 #1 kernel 5000..6000 add link=10\n");
+  g_assert_cmpstr (capture->gpus[0].facts.name, ==, "MI300X");
+}
+
+static void
+test_kineto_unnamed_call (void)
+{
+  g_autoptr (LullCapture) capture =
+      import_text ("[" X ("cuda_runtime", "INVALID", 40, 41, 2, "'cbid':430,'correlation':10") "{}]");
+
+  assert_events (capture, "calls p40 #41 call 2000..3000 cudaLaunchKernelExC link=10\n");
+}
+
 #define TABLES                                                                                                         \
   "'metadata':{'pid':908},'agents':[{'id':{'handle':1},'type':1},{'id':{'handle':2},'type':2,'gpu_index':4}],"         \
   "'strings':{'buffer_records':[{'operations':['hipFree','hipLaunchKernel']},{'operations':['roctxRangePushA']}],"     \
@@ -294,10 +336,13 @@ main (int argc, char **argv)
   g_test_add_func ("/kineto/merged-processes", test_merged_processes);
   g_test_add_func ("/kineto/communicators", test_communicators);
   g_test_add_func ("/kineto/details", test_details);
+  g_test_add_func ("/kineto/agents", test_kineto_agents);
+  g_test_add_func ("/kineto/unnamed-call", test_kineto_unnamed_call);
   g_test_add_func ("/chrome/phases", test_phases);
   g_test_add_func ("/xla/jax", test_jax);
   g_test_add_func ("/xla/tensorflow", test_tensorflow);
   g_test_add_func ("/rocm/rocprof", test_rocprof);
+  g_test_add_func ("/rocm/rpd", test_rpd);
   g_test_add_data_func ("/rocm/rocprofv3", "{'rocprofiler-sdk-tool':[{" TABLES "," RECORDS "}]}", test_rocprofv3);
   g_test_add_data_func ("/rocm/sorted-keys", "{'rocprofiler-sdk-tool':[{" RECORDS "," TABLES "}]}", test_rocprofv3);
   return g_test_run ();

@@ -64,7 +64,7 @@ place_by_group (LullChromeTrace *self, const LullChromeRecord *record, LullChrom
     lull_chrome_search_names (self, record->base.offset);
 
   if (group->kind == LULL_GROUP_PLAIN)
-    return LULL_NOT_MINE;
+    return lull_rpd_place_call (self, record, item);
   if (group->kind >= LULL_GROUP_ROC_GPU)
     return lull_rocprof_place (self, group, record, item);
   if (group->kind >= LULL_GROUP_XLA_HOST)

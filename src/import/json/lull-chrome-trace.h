@@ -53,6 +53,8 @@ typedef struct
   gboolean is_mended; /* the record at hand */
   gboolean has_searched_names;
   gboolean is_unenclosed; /* no array surrounds the events */
+  gboolean counts_agents; /* ROCm numbers GPU work after the CPUs, unlike PyTorch's memory and device list */
+  gboolean is_from_rpd;
 
   GHashTable *names;    /* text as written → its id */
   GHashTable *ids;      /* a pid or tid that is no number → one */
@@ -115,6 +117,7 @@ LullPlacement lull_xla_place (LullChromeTrace *self, const LullChromeGroup *grou
 gboolean lull_rocprof_recognize (LullChromeGroup *group, const char *name);
 LullPlacement lull_rocprof_place (LullChromeTrace *self, const LullChromeGroup *group, const LullChromeRecord *record,
                                   LullChromeItem *item);
+LullPlacement lull_rpd_place_call (LullChromeTrace *self, const LullChromeRecord *record, LullChromeItem *item);
 
 gboolean lull_crop_read_key (LullChromeTrace *self, LullJsonWindow *window, const char *title, GError **error);
 void lull_crop_read_event (LullChromeTrace *self, const LullChromeRecord *record, LullBatch *batch);

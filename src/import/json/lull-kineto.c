@@ -1,9 +1,12 @@
 /* The PyTorch profiler's dialect. */
 
 #include "import/json/lull-chrome-trace.h"
+#include "import/vocabulary/lull-callback-ids.h"
 
 #define DEVICE_TYPE_CPU 0
 #define MAX_DIAGNOSTICS 100
+#define AMD_WAVEFRONT 64
+#define MAX_AGENTS 128
 
 /* CUPTI's "none" is written signed or not. */
 static gint64
@@ -25,6 +28,17 @@ set_link (const LullChromeRecord *record, LullChromeItem *item)
     item->event.link = record->correlation;
   else
     item->needs |= LULL_NEEDS_LINK;
+}
+
+/* Kineto writes INVALID for the runtime functions that are newer than its own list. */
+static LullJsonValue
+get_call_name (const LullChromeRecord *record)
+{
+  const char *name = lull_json_is (record->name, "INVALID")
+                         ? lull_runtime_callback_name (lull_json_get_integer (record->args, "cbid", 0))
+                         : NULL;
+
+  return name != NULL ? (LullJsonValue){ name, strlen (name), LULL_JSON_STRING } : record->name;
 }
 
 /* The same on all ranks of a process group. */
@@ -102,6 +116,16 @@ queue_memory (LullChromeTrace *self, LullChromeItem *item, const char *title, gi
 }
 
 static void
+queue_device_memory (LullChromeTrace *self, LullChromeItem *item, gint64 device, const char *state, gint64 bytes)
+{
+  g_autofree char *title = g_strdup_printf ("Memory %s on cuda:%" G_GINT64_FORMAT, state, device);
+
+  item->key.gpu = LULL_NO_ID;
+  if (bytes >= 0)
+    queue_memory (self, item, title, bytes);
+}
+
+static void
 read_memory (LullChromeTrace *self, const LullChromeRecord *record, LullChromeItem *item)
 {
   gint64 type = DEVICE_TYPE_CPU, device = 0, change = 0, allocated = -1, reserved = -1;
@@ -129,6 +153,12 @@ read_memory (LullChromeTrace *self, const LullChromeRecord *record, LullChromeIt
     {
       item->needs = LULL_NEEDS_SUM;
       queue_memory (self, item, "Memory allocated since the start", change);
+      return;
+    }
+  if (self->counts_agents && type != DEVICE_TYPE_CPU)
+    {
+      queue_device_memory (self, item, device, "allocated", allocated);
+      queue_device_memory (self, item, device, "reserved", reserved);
       return;
     }
   queue_memory (self, item, "Memory allocated", allocated);
@@ -180,7 +210,7 @@ lull_kineto_place (LullChromeTrace *self, const LullChromeRecord *record, LullCh
       break;
     case LULL_CATEGORY_CALL:
       item->key.kind = LULL_TRACK_CALLS;
-      lull_chrome_set_name (self, item, LULL_EVENT_CALL, record->name);
+      lull_chrome_set_name (self, item, LULL_EVENT_CALL, get_call_name (record));
       set_link (record, item);
       break;
     case LULL_CATEGORY_OVERHEAD:
@@ -226,6 +256,19 @@ get_count (LullJsonValue object, const char *key)
   return CLAMP (count, 0, G_MAXUINT32);
 }
 
+static gboolean
+are_alike (LullJsonValue list, LullJsonValue model)
+{
+  LullJsonCursor devices = lull_json_enter (list, LULL_JSON_ARRAY);
+  LullJsonValue device;
+
+  while (lull_json_next_element (&devices, &device))
+    if (lull_json_hash (lull_json_get (device, "name")) != lull_json_hash (lull_json_get (model, "name"))
+        || get_count (device, "numSms") != get_count (model, "numSms"))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 read_devices (LullChromeTrace *self, const char *fact, LullJsonValue list)
 {
@@ -245,6 +288,15 @@ read_devices (LullChromeTrace *self, const char *fact, LullJsonValue list)
         .shared_bytes_per_multiprocessor = get_count (device, "sharedMemPerMultiprocessor"),
       };
 
+      if (i == 0 && get_count (device, "warpSize") == AMD_WAVEFRONT)
+        {
+          /* Nothing says which device an agent is, which matters only if they differ. */
+          self->counts_agents = TRUE;
+          if (are_alike (list, device))
+            for (gint64 agent = 0; agent < MAX_AGENTS; agent++)
+              lull_builder_set_gpu (self->builder, agent, &facts);
+          return;
+        }
       lull_builder_set_gpu (self->builder, lull_json_get_integer (device, "id", i), &facts);
     }
 }

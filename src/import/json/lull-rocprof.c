@@ -1,4 +1,4 @@
-/* The dialect of rocprof v1, which spreads one program over made-up processes. */
+/* The dialect of rocprof v1, which spreads one program over made-up processes, and its relative from rpd2tracing. */
 
 #include "import/json/lull-chrome-trace.h"
 
@@ -83,12 +83,41 @@ adopt (LullChromeTrace *self, const LullChromeRecord *record, gint64 made_up_pid
   lull_builder_set_process (self->builder, PROGRAM, pid != made_up_pid ? pid : PROGRAM, LULL_NO_NAME);
 }
 
+/* rpd2tracing gives the type of each operation as its description, and writes all of them before the calls. */
+static LullPlacement
+place_rpd_work (LullChromeTrace *self, const LullChromeGroup *group, const LullChromeRecord *record,
+                LullChromeItem *item)
+{
+  LullJsonValue type = lull_json_get (record->args, "desc");
+  LullEventKind kind = get_work_kind (group, type);
+
+  if (kind == LULL_EVENT_KERNEL && !lull_json_starts_with (type, "Kernel") && !lull_json_is (type, "Task"))
+    return LULL_NOT_MINE;
+  self->is_from_rpd = TRUE;
+  self->format = LULL_FORMAT_ROCPROF;
+  self->clock = (LullClock){ .known = LULL_CLOCK_BOOT };
+  lull_chrome_set_work (self, item, kind, record->name, group->gpu, MAX (item->tid, 0));
+  item->needs |= LULL_NEEDS_LINK;
+  return LULL_PLACED;
+}
+
+LullPlacement
+lull_rpd_place_call (LullChromeTrace *self, const LullChromeRecord *record, LullChromeItem *item)
+{
+  if (!self->is_from_rpd || !lull_json_starts_with (record->name, "hip"))
+    return LULL_NOT_MINE;
+  item->key.kind = LULL_TRACK_CALLS;
+  item->needs = LULL_NEEDS_LINK;
+  lull_chrome_set_name (self, item, LULL_EVENT_CALL, record->name);
+  return LULL_PLACED;
+}
+
 LullPlacement
 lull_rocprof_place (LullChromeTrace *self, const LullChromeGroup *group, const LullChromeRecord *record,
                     LullChromeItem *item)
 {
   if (!record->has_begin_ns)
-    return LULL_NOT_MINE;
+    return group->kind == LULL_GROUP_ROC_GPU ? place_rpd_work (self, group, record, item) : LULL_NOT_MINE;
   if (!g_str_equal (self->format, LULL_FORMAT_ROCPROF))
     adopt (self, record, item->pid);
   read_exact_times (record->args, &item->event);
