@@ -318,10 +318,13 @@ test_wddm_packets (void)
       import_sql (NSYS_STRINGS
                   "CREATE TABLE WDDM_QUEUE_PACKET_START_EVENTS (start, globalTid, context, submitSequence, packetType);"
                   "INSERT INTO WDDM_QUEUE_PACKET_START_EVENTS VALUES (10, " TID1 ", 8, 1, 0), (30, " TID1 ", 8, 2, 4);"
-                  "CREATE TABLE WDDM_QUEUE_PACKET_STOP_EVENTS (start, context, submitSequence);"
-                  "INSERT INTO WDDM_QUEUE_PACKET_STOP_EVENTS VALUES (5, 8, 1), (12, 9, 1), (20, 8, 1), (90, 8, 1);");
+                  "INSERT INTO WDDM_QUEUE_PACKET_START_EVENTS VALUES (40, " TID1 ", 8, 3, 4294967295);"
+                  "CREATE TABLE WDDM_QUEUE_PACKET_STOP_EVENTS (start, context, submitSequence, packetType);"
+                  "INSERT INTO WDDM_QUEUE_PACKET_STOP_EVENTS VALUES (5, 8, 1, 0), (12, 9, 1, 0), (20, 8, 1, 0),"
+                  "  (90, 8, 1, 0), (50, 8, 3, 5);");
 
-  assert_events (capture, "library WDDM queue pid=1\n  10..20 Render packet\n  30 Wait packet\n");
+  assert_events (capture,
+                 "library WDDM queue pid=1\n  10..20 Render packet\n  30 Wait packet\n  40..50 Signal packet\n");
   assert_fact (capture, LULL_FACT_BATCHED, "WDDM");
 }
 
