@@ -30,14 +30,6 @@ typedef struct
   LullSweepResult *result;
 } Work;
 
-static gint64
-get_number_fact (const LullCapture *capture, const char *key, gint64 otherwise)
-{
-  const char *text = lull_source_get_fact (&capture->sources[0], key);
-
-  return text != NULL ? CLAMP (g_ascii_strtoll (text, NULL, 10), -LULL_TIME_MAX, LULL_TIME_MAX) : otherwise;
-}
-
 static LullSpan
 find_run (const LullCapture *capture)
 {
@@ -59,7 +51,7 @@ static void
 find_paces (LullAnalysisPrivate *self)
 {
   const LullCapture *capture = self->analysis.capture;
-  gint64 whole_pace_ns = get_number_fact (capture, LULL_FACT_PACE, 0);
+  gint64 whole_pace_ns = lull_source_get_time_fact (capture->sources, LULL_FACT_PACE, 0);
   LullPace *paces = (LullPace *) (gpointer) g_array_set_size (self->tables[LULL_TABLE_PACES], capture->n_threads)->data;
 
   for (guint i = 0; i < capture->n_threads; i++)
@@ -170,8 +162,10 @@ take_result (Work *work)
   LullStep *steps = LULL_TABLE (self, LullStep, LULL_TABLE_STEPS);
   gint64 length_ns = lull_span_length (analysis->run);
 
+  /* A helper that wakes every second paces nothing: the GPU must wait for the beat. */
   for (guint i = 0; i < capture->n_threads; i++)
-    if (result->fed_gpus[i] >= 0)
+    if (result->fed_gpus[i] >= 0
+        && result->breakdowns[result->fed_gpus[i]].idle_ns[LULL_CAUSE_PACING] > length_ns / 100)
       analysis->pace_ns = MAX (analysis->pace_ns, work->options.paces[i].period_ns);
   for (guint i = 0; i < self->tables[LULL_TABLE_STEPS]->len; i++)
     if (capture->tracks[steps[i].range.track].thread != NULL)
@@ -181,8 +175,8 @@ take_result (Work *work)
 
   analysis->startup_ns =
       lull_span_length (lull_span_intersect (analysis->run, (LullSpan){ LULL_NEVER, result->startup_end_ns }));
-  analysis->threshold_ns =
-      get_number_fact (capture, LULL_FACT_THRESHOLD, MAX (LULL_NOTABLE_NS, (length_ns - analysis->startup_ns) / 100));
+  analysis->threshold_ns = lull_source_get_time_fact (capture->sources, LULL_FACT_THRESHOLD,
+                                                      MAX (LULL_NOTABLE_NS, (length_ns - analysis->startup_ns) / 100));
   if (result->end.time_ns != LULL_NEVER && length_ns > 0)
     analysis->replay_error = fabs (result->end.leads[0]) / (double) length_ns;
   lull_trace_path (self, &result->end);
@@ -202,9 +196,7 @@ analyze (LullAnalysisPrivate *self, LullSpan span, GCancellable *cancellable)
   if (capture->span.start_ns < -MAX_EXTENT_NS || capture->span.end_ns > MAX_EXTENT_NS)
     return;
 
-  /* A cropped capture is complete only within its stretch. */
-  span = lull_span_intersect (span, (LullSpan){ get_number_fact (capture, LULL_FACT_STRETCH_START, -LULL_TIME_MAX),
-                                                get_number_fact (capture, LULL_FACT_STRETCH_END, LULL_TIME_MAX) });
+  span = lull_span_intersect (span, capture->stretch);
   self->analysis.run = lull_span_intersect (run, span);
   self->analysis.run.end_ns = MAX (self->analysis.run.start_ns, self->analysis.run.end_ns);
   find_paces (self);

@@ -167,7 +167,7 @@ print_text (const LullSubject *subject, const LullStats *stats)
 static LullSpan
 get_stretch (const LullSubject *subject)
 {
-  return lull_span_intersect (subject->options->stretch, lull_digest_stretch (subject->capture));
+  return lull_span_intersect (subject->options->stretch, subject->capture->stretch);
 }
 
 gboolean

@@ -9,8 +9,7 @@
 static gboolean
 check_stretch (const LullSubject *self, GError **error)
 {
-  g_autofree char *whole =
-      lull_dup_span_text (lull_span_intersect (self->capture->span, lull_digest_stretch (self->capture)));
+  g_autofree char *whole = lull_dup_span_text (lull_span_intersect (self->capture->span, self->capture->stretch));
 
   if (!self->options->has_stretch || lull_span_length (lull_subject_get_complete_span (self)) > 0)
     return TRUE;

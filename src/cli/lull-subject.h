@@ -44,7 +44,7 @@ lull_subject_get_span (const LullSubject *self)
 static inline LullSpan
 lull_subject_get_complete_span (const LullSubject *self)
 {
-  return lull_span_intersect (lull_subject_get_span (self), lull_digest_stretch (self->capture));
+  return lull_span_intersect (lull_subject_get_span (self), self->capture->stretch);
 }
 
 static inline LullStory

@@ -25,23 +25,6 @@ lull_digest_largest_gain_share (const LullAnalysis *analysis)
   return largest;
 }
 
-static gint64
-get_time_fact (const LullSource *source, const char *key, gint64 otherwise_ns)
-{
-  const char *text = lull_source_get_fact (source, key);
-
-  return text != NULL ? CLAMP (g_ascii_strtoll (text, NULL, 10), -LULL_TIME_MAX, LULL_TIME_MAX) : otherwise_ns;
-}
-
-LullSpan
-lull_digest_stretch (const LullCapture *capture)
-{
-  if (capture->n_sources > 1 && !capture->sources[1].is_log)
-    return LULL_SPAN_ALL;
-  return (LullSpan){ get_time_fact (capture->sources, LULL_FACT_STRETCH_START, LULL_SPAN_ALL.start_ns),
-                     get_time_fact (capture->sources, LULL_FACT_STRETCH_END, LULL_SPAN_ALL.end_ns) };
-}
-
 /* Many GPUs in a damaged capture can add up to more than a time can hold. */
 static void
 add_time (gint64 *sum_ns, gint64 more_ns)

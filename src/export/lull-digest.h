@@ -13,9 +13,6 @@ double lull_digest_gain_share (const LullAnalysis *analysis, const LullFinding *
 /* The largest that a change to the program can bring, so not the profiler's own work. */
 double lull_digest_largest_gain_share (const LullAnalysis *analysis);
 
-/* Where a crop is complete; around that it holds only long events and evidence. LULL_SPAN_ALL for other captures. */
-LullSpan lull_digest_stretch (const LullCapture *capture);
-
 /* The sum over all GPUs. */
 LullBreakdown lull_digest_breakdown (const LullAnalysis *analysis);
 

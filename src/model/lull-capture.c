@@ -138,6 +138,28 @@ notice_misfits (LullCapturePrivate *self)
     add_notice (self, (LullNotice){ LULL_NOTICE_NO_GPU_RECORDS, 1, "" });
 }
 
+/* A crop gives its edges on the ruler that it has when opened alone. */
+static gint64
+get_edge (const LullSource *source, const char *key, gint64 open_ns)
+{
+  gint64 edge_ns = lull_source_get_time_fact (source, key, open_ns);
+
+  if (edge_ns != open_ns)
+    edge_ns = lull_add_wrapping (edge_ns, lull_add_wrapping (source->clock.zero_ns, source->offset_ns));
+  return CLAMP (edge_ns, -LULL_TIME_MAX, LULL_TIME_MAX);
+}
+
+static LullSpan
+find_stretch (const LullCapture *capture)
+{
+  LullSpan stretch = LULL_SPAN_ALL;
+
+  for (const LullSource *source = capture->sources; source < capture->sources + capture->n_sources; source++)
+    stretch = lull_span_intersect (stretch, (LullSpan){ get_edge (source, LULL_FACT_STRETCH_START, -LULL_TIME_MAX),
+                                                        get_edge (source, LULL_FACT_STRETCH_END, LULL_TIME_MAX) });
+  return stretch;
+}
+
 LullCapture *
 lull_capture_new (const LullCaptureInfo *info)
 {
@@ -180,6 +202,7 @@ lull_capture_new (const LullCaptureInfo *info)
       notice_misfits (self);
     }
 
+  capture->stretch = find_stretch (capture);
   g_array_sort (self->notices, compare_notices);
   capture->notices = (const LullNotice *) (gpointer) self->notices->data;
   capture->n_notices = self->notices->len;
@@ -270,6 +293,15 @@ lull_source_get_fact (const LullSource *self, const char *key)
     if (g_str_equal (self->facts[i].key, key))
       return self->facts[i].value;
   return NULL;
+}
+
+gint64
+lull_source_get_time_fact (const LullSource *self, const char *key, gint64 otherwise)
+{
+  const char *text = lull_source_get_fact (self, key);
+  gint64 time_ns = text != NULL ? g_ascii_strtoll (text, NULL, 10) : otherwise;
+
+  return CLAMP (time_ns, -LULL_TIME_MAX, LULL_TIME_MAX);
 }
 
 const LullTrack *

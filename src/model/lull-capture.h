@@ -114,6 +114,7 @@ struct _LullTrack
 typedef struct
 {
   LullSpan span;
+  LullSpan stretch;      /* where it is complete: LULL_SPAN_ALL unless it was cropped */
   gint64 zero_ns;        /* zero, in the first source's own timestamps */
   const char *cache_key; /* nullable */
   guint64 fingerprint;   /* equal only where name ids and event references mean the same */
@@ -152,6 +153,9 @@ LullDetails *lull_capture_load_details (const LullCapture *self, LullEventRef re
 
 /* Returns: (nullable) */
 const char *lull_source_get_fact (const LullSource *self, const char *key);
+
+/* A fact that is a number of nanoseconds, or @otherwise if the source lacks it. */
+gint64 lull_source_get_time_fact (const LullSource *self, const char *key, gint64 otherwise);
 
 /* Returns: (nullable): the thread's first track of this kind. */
 const LullTrack *lull_thread_get_track (const LullThread *self, LullTrackKind kind);

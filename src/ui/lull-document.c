@@ -172,7 +172,7 @@ static void
 frame_crop (LullDocument *self)
 {
   if (self->past->len == 0 && same_span (self->view, self->capture->span)
-      && lull_source_get_fact (self->capture->sources, LULL_FACT_STRETCH_START) != NULL)
+      && !same_span (self->capture->stretch, LULL_SPAN_ALL) && lull_span_length (self->analysis->run) > 0)
     lull_document_set_view (self, self->analysis->run);
 }
 

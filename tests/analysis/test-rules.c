@@ -320,6 +320,7 @@ test_library_start_and_unrecorded_copy (void)
   lull_scene_call (scene, "cudaFree", LULL_ROLE_FREE, 1020, 91020);
   lull_scene_call (scene, "cudaMemcpy", LULL_ROLE_COPY, 91030, 103030);
   lull_scene_call (scene, "cudaFree", LULL_ROLE_FREE, 103040, 133040);
+  lull_scene_launch (scene, 133050, 7, "warm", 133060, 134000);
   analysis = analyze (scene);
   g_free (expect (analysis, LULL_CAUSE_MODULE_LOAD, 90000));
   g_free (expect (analysis, LULL_CAUSE_SYNC_COPY, 12000));

@@ -151,6 +151,7 @@ test_short_names (void)
     { "void vision::conv<short, 64>(short const*, int)", "vision::conv" },
     { "void at::native::(anonymous namespace)::cat<float, f(int)>(float*)", "at::native::cat" },
     { "std::enable_if<true, void>::type internal::gemv<int>(int)", "internal::gemv" },
+    { "void at::<unnamed>::fill<int>(int)", "at::fill" },
     { "render(float*, int)", "render" },
     { "Memcpy HtoD (pageable)", "Memcpy HtoD (pageable)" },
     { "train.py(12): <module>", "train.py(12): <module>" },

@@ -67,6 +67,8 @@ lull_comparison_dup_verdict (const LullComparison *self)
 
   /* Run times say nothing where one recording is simply longer. */
   describe_speed (self, self->scale != 1, text);
+  if (self->run_ns[LULL_BEFORE] == 0 || self->run_ns[LULL_AFTER] == 0)
+    return g_string_free (text, FALSE);
   if (self->scale == 1 && self->step_ns[LULL_BEFORE] > 0 && fabs (self->growth) >= SAME_SPEED)
     describe_speed (self, TRUE, g_string_append_c (text, ' '));
   g_string_append_c (text, ' ');

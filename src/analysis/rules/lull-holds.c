@@ -7,6 +7,7 @@
 #define STAGING_RATE 4
 
 #define MAX_OVERHEAD_TRACKS 64
+#define FIRST_LAUNCHES_NS (10 * LULL_MS)
 
 typedef gboolean (*HoldRule) (LullSweep *sweep, LullHold *hold, LullStall *stall);
 
@@ -251,7 +252,8 @@ rule_earlier_work (LullSweep *sweep, LullHold *hold, LullStall *stall)
   const LullTrack *busy = hold->stream->track->gpu->busy;
 
   if (hold->call->thread->process->saw_start || !sweep->is_from_start || hold->stream->number != 0 || busy == NULL
-      || hold->call->event.start_ns > busy->span.start_ns || lull_span_length (hold->span) < MIN_UNEXPLAINED_NS)
+      || hold->call->event.start_ns > MAX (busy->span.start_ns, sweep->options.run.start_ns + FIRST_LAUNCHES_NS)
+      || lull_span_length (hold->span) < MIN_UNEXPLAINED_NS)
     return FALSE;
   stall->is_startup = TRUE;
   sweep->result->startup_end_ns = MAX (sweep->result->startup_end_ns, busy->span.start_ns);

@@ -104,10 +104,12 @@ rule_library_start (const Subject *subject, LullStall *stall)
   const LullCall *call = subject->call;
   LullRole before = call->thread->latest_role;
   gboolean is_free = call->role == LULL_ROLE_FREE;
-  gint64 least_ns =
-      is_free && (before == LULL_ROLE_NONE || before == LULL_ROLE_CONTEXT) ? MIN_CONTEXT_NS : MIN_LIBRARY_START_NS;
+  gint64 least_ns = !is_free                                                  ? MIN_LIBRARY_START_NS
+                    : before == LULL_ROLE_NONE || before == LULL_ROLE_CONTEXT ? MIN_CONTEXT_NS
+                                                                              : LULL_SECOND;
 
-  if (subject->length_ns < least_ns || subject->work != NULL || (!is_free && call->role != LULL_ROLE_NONE)
+  if (subject->length_ns < least_ns || call->event.end_ns > call->thread->process->last_work_ns || subject->work != NULL
+      || (!is_free && call->role != LULL_ROLE_NONE)
       || strstr (lull_capture_get_name (subject->sweep->capture, call->event.name).text, "Host") != NULL)
     return FALSE;
   return lull_find_fault_line (subject->sweep->capture, stall->span).track == LULL_NO_TRACK

@@ -59,6 +59,7 @@ list_stream (LullSweep *self, const LullTrack *track)
 
   if (context->n_streams++ == 0 && self->is_from_start)
     process->warm_ns = MIN (process->warm_ns, find_end_of_warm_up (track->gpu));
+  process->last_work_ns = MAX (process->last_work_ns, track->span.end_ns);
   context->first_work_ns = MIN (context->first_work_ns, track->span.start_ns);
   gpu->is_shared |=
       gpu->streams->len > 0 && ((const LullTrack *) g_ptr_array_index (gpu->streams, 0))->process != track->process;
@@ -114,11 +115,11 @@ list_track (LullSweep *self, const LullTrack *track)
 static gboolean
 begins_midway (const LullCapture *capture)
 {
-  const char *start = lull_source_get_fact (&capture->sources[0], LULL_FACT_STRETCH_START);
-  const char *startup_end = lull_source_get_fact (&capture->sources[0], LULL_FACT_STARTUP_END);
-
-  return start != NULL
-         && (startup_end == NULL || g_ascii_strtoll (start, NULL, 10) >= g_ascii_strtoll (startup_end, NULL, 10));
+  for (const LullSource *source = capture->sources; source < capture->sources + capture->n_sources; source++)
+    if (lull_source_get_time_fact (source, LULL_FACT_STRETCH_START, LULL_NEVER)
+        >= lull_source_get_time_fact (source, LULL_FACT_STARTUP_END, LULL_NEVER + 1))
+      return TRUE;
+  return FALSE;
 }
 
 void
@@ -161,6 +162,7 @@ lull_sweep_init (LullSweep *self, const LullSweepOptions *options)
       .has_context = !self->is_from_start,
       .first_call_ns = LULL_TIME_MAX,
       .first_kernel_ns = LULL_TIME_MAX,
+      .last_work_ns = LULL_NEVER,
       .warm_ns = LULL_TIME_MAX,
     };
   for (guint i = 0; i < capture->n_gpus; i++)

@@ -172,6 +172,7 @@ struct _LullProcessState
   gboolean uses_events;
   gint64 first_call_ns;
   gint64 first_kernel_ns;
+  gint64 last_work_ns;
   gint64 warm_ns; /* when its GPUs began to do more than warm up */
 };
 

@@ -184,7 +184,7 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
     .titles = { { N_ ("Work from before the recording holds {where}"), LULL_PARTS (LULL_PART_CULPRIT) }, { N_ ("GPU records are missing") } },
     .explanation = { { N_ ("For {time}, {where} launched work of which the capture has no record, beginning with {culprit}.") }, { N_ ("{held} waited {time}. It is its stream’s first work in a capture that began in mid-run, and work launched earlier is not recorded.") },
 { N_ ("The GPU was most likely busy, so this is not counted as idle time.") } },
-    .evidence = { { N_ ("The launches succeeded, and no GPU record carries their ids."), LULL_PARTS (LULL_PART_HELD) }, { N_ ("It was launched before the GPU’s first recorded work."), LULL_PARTS (LULL_PART_CULPRIT) } },
+    .evidence = { { N_ ("The launches succeeded, and no GPU record carries their ids."), LULL_PARTS (LULL_PART_HELD) }, { N_ ("It was launched right at the start of the capture."), LULL_PARTS (LULL_PART_CULPRIT) } },
     .advice = N_ ("Record again. Let the program exit normally or stop the profiler first, so that its buffers are written, and record a shorter stretch or enlarge the buffers. Tools that collect hardware counters do not record kernels."),
     .wants = LULL_WANT_ALL_RECORDS,
   },

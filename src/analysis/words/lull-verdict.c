@@ -56,6 +56,8 @@ lull_analysis_dup_verdict (const LullAnalysis *self)
                             lull_format_duration (missing_ns).text);
   if (self->capture->n_gpus == 0)
     return g_strdup (_ ("The capture holds no GPU work, so there are no stalls to explain."));
+  if (lull_span_length (self->run) == 0)
+    return g_strdup (_ ("No GPU call or work lies in this stretch, so there are no stalls to explain."));
   if (self->capture->counts[LULL_EVENT_CALL] == 0 && best != NULL)
     return g_strdup (_ ("The capture holds GPU work but no API calls, so it shows the gaps and not their causes."));
   if (best != NULL && best->gain_ns >= run_ns / WORTHWHILE && best->gain_ns >= best->step_gain_ns)
@@ -68,7 +70,7 @@ lull_analysis_dup_verdict (const LullAnalysis *self)
                             lull_format_duration (best->occurrences[0].lost_ns).text);
   if (longest != NULL && longest->total_ns >= run_ns / 10)
     return g_strdup_printf (
-        _ ("“%s” makes work or a thread wait for %s, but no single fix would shorten the run by 1%%."),
+        _ ("“%s” makes streams or threads wait for %s in all, but no single fix would shorten the run by 1%%."),
         lull_cause_get_label (longest->cause), lull_format_duration (longest->total_ns).text);
   /* xgettext:no-c-format */
   return g_strdup (_ ("Nothing worth fixing: no stall costs as much as 1% of the run."));

@@ -65,7 +65,7 @@ write_facts (LullCropWriter *self)
                                           LULL_FACT_PACE,      LULL_FACT_STARTUP_END,   NULL };
   const LullSource *source = &self->capture->sources[0];
   /* The crop of a crop is complete only where both are. */
-  LullSpan stretch = lull_span_intersect (lull_digest_stretch (self->capture), self->selection->stretch);
+  LullSpan stretch = lull_span_intersect (self->capture->stretch, self->selection->stretch);
 
   lull_crop_open (self, "facts", '[');
   write_time_fact (self, LULL_FACT_THRESHOLD, self->selection->threshold_ns);

@@ -52,8 +52,7 @@ choose_span (const LullPicture *picture)
     return lull_span_intersect (picture->view, LULL_SPAN_ALL);
   if (picture->finding != NULL)
     return lull_frame_occurrence (picture->capture, &picture->finding->occurrences[picture->occurrence]);
-  return lull_clamp_view (picture->capture,
-                          lull_span_intersect (picture->capture->span, lull_digest_stretch (picture->capture)));
+  return lull_clamp_view (picture->capture, lull_span_intersect (picture->capture->span, picture->capture->stretch));
 }
 
 static GArray *
