@@ -28,7 +28,7 @@ charge (const Blame *blame, LullSpan span, LullCause cause, LullConfidence confi
     return;
   breakdown = &sweep->result->breakdowns[blame->gpu->gpu->index];
   breakdown->idle_ns[cause] += length_ns;
-  if (confidence == LULL_CONFIDENCE_POSSIBLE && cause != LULL_CAUSE_UNEXPLAINED)
+  if (confidence == LULL_CONFIDENCE_POSSIBLE && lull_cause_get_family (cause) != LULL_FAMILY_UNKNOWN)
     breakdown->possible_ns += length_ns;
 }
 
