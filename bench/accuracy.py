@@ -1,0 +1,47 @@
+#!/usr/bin/env python3
+"""Print how well gains are predicted on the test captures, and how much of the given captures is explained."""
+import argparse
+import json
+import statistics
+import subprocess
+from pathlib import Path
+from typing import Any
+
+CAPTURES = Path(__file__).resolve().parent.parent / "tests/captures"
+
+
+def analyse(lull: Path, capture: Path) -> dict[str, Any] | None:
+    run = subprocess.run([lull, "stalls", "--json", capture], capture_output=True, check=False)
+    return json.loads(run.stdout) if run.returncode == 0 else None
+
+
+def print_predictions(lull: Path) -> None:
+    print("| Cause fixed | Before | Predicted | Recorded again | Error |\n|---|---|---|---|---|")
+    for truth in sorted(CAPTURES.glob("*.truth.json")):
+        fix = json.loads(truth.read_text()).get("fix")
+        if fix and (result := analyse(lull, CAPTURES / truth.name.replace(".truth.json", ".sqlite.zst"))):
+            predicted = fix["before_ns"] - sum(f["gain_ns"] for f in result["findings"] if f["cause"] == fix["cause"])
+            times = " | ".join(f"{ns / 1e6:.0f} ms" for ns in (fix["before_ns"], predicted, fix["after_ns"]))
+            print(f"| `{fix['cause']}` | {times} | {abs(predicted / fix['after_ns'] - 1):.1%} |")
+
+
+def print_doubts(lull: Path, captures: list[Path]) -> None:
+    results = [result for capture in captures if (result := analyse(lull, capture)) and result["run_ns"] > 0]
+    print(f"\n| Of {len(results)} captures with GPU activity | Median | Largest |\n|---|---|---|")
+    for label, key in (("Replay error", "replay_error"), ("Idle time that is unexplained or only possible", "uncertain_idle_share")):
+        values = [result[key] for result in results]
+        print(f"| {label} | {statistics.median(values):.2%} | {max(values):.2%} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lull", type=Path)
+    parser.add_argument("captures", type=Path, nargs="*")
+    options = parser.parse_args()
+    print_predictions(options.lull)
+    if options.captures:
+        print_doubts(options.lull, options.captures)
+
+
+if __name__ == "__main__":
+    main()
