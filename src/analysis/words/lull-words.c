@@ -336,8 +336,11 @@ tell_repeats (const Teller *teller, GString *text)
 
 /* Every output shows the gain beside the words; this says why one is smaller than the wait suggests. */
 static void
-tell_gain (const LullFinding *finding, GString *text)
+tell_gain (const Teller *teller, GString *text)
 {
+  const LullFinding *finding = teller->finding;
+  LullFound copy;
+
   if (finding->cause == LULL_CAUSE_PROFILER_OVERHEAD || finding->gain_ns == LULL_NO_GAIN)
     return;
   if (finding->step_gain_ns != LULL_NO_GAIN && finding->step_gain_ns > finding->gain_ns)
@@ -345,6 +348,10 @@ tell_gain (const LullFinding *finding, GString *text)
                    _ ("The run is paced, so it would not end much sooner, but the steps that this hits would finish %s "
                       "earlier in all."),
                    lull_format_duration (finding->step_gain_ns).text);
+  else if (find_part (teller, LULL_PART_TRANSFER, &copy)
+           && copy.event.end_ns - copy.event.start_ns > teller->occurrence->lost_ns / 2)
+    add_sentence (text, _ ("Most of the time is the transfer itself, which the gain leaves as it is. Copy less, or "
+                           "keep the data on the GPU; pinned memory also transfers faster than pageable."));
   else if (finding->gain_ns < finding->total_ns / 100)
     add_sentence (text, _ ("On its own that would hardly shorten the run, because other work fills the time."));
 }
@@ -396,7 +403,7 @@ lull_finding_describe (const LullFinding *self, guint occurrence, const LullCapt
       tell_repeats (&teller, explanation);
       if (phrases->torch_advice != NULL && may_be_torch (capture, &capture->tracks[teller.occurrence->track]))
         add_sentence (advice, _ (phrases->torch_advice));
-      tell_gain (self, advice);
+      tell_gain (&teller, advice);
     }
   if (self->cause == LULL_CAUSE_UNEXPLAINED && uses_managed_memory (capture))
     {
