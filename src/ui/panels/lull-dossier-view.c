@@ -77,7 +77,8 @@ GtkWidget *
 lull_dossier_view_new (const LullDossier *dossier, LullDocument *document, GtkWidget *aside)
 {
   GtkWidget *view = lull_column_new (8);
-  GtkWidget *row = g_object_new (GTK_TYPE_BOX, "spacing", 24, "homogeneous", TRUE, NULL);
+  /* A box would ask for the sections' widths at a height that newer GTK deems too small for them. */
+  GtkWidget *row = g_object_new (GTK_TYPE_GRID, "column-spacing", 24, "column-homogeneous", TRUE, NULL);
   GtkWidget *columns[N_COLUMNS];
   guint heights[N_COLUMNS] = { 0 };
   guint budget = MAX_ROWS;
@@ -85,8 +86,11 @@ lull_dossier_view_new (const LullDossier *dossier, LullDocument *document, GtkWi
   gtk_widget_add_css_class (view, "lull-dossier");
   lull_append (view, make_header (dossier, aside));
   lull_append (view, row);
-  for (guint i = 0; i < N_COLUMNS; i++)
-    columns[i] = lull_append (row, lull_column_new (10));
+  for (int i = 0; i < N_COLUMNS; i++)
+    {
+      columns[i] = lull_column_new (10);
+      gtk_grid_attach (GTK_GRID (row), columns[i], i, 0, 1, 1);
+    }
 
   for (guint i = 0; i < dossier->sections->len && budget > 0; i++)
     {
