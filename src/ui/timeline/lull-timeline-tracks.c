@@ -23,8 +23,8 @@ configure_scroll (LullTimeline *self, double value)
   int room = get_room (self);
 
   self->is_laying_out = TRUE;
-  gtk_adjustment_configure (self->scroll, value, 0, self->layout->height, SCROLL_STEP * self->layout->scale, 0.9 * room,
-                            room);
+  gtk_adjustment_configure (self->scroll, value, 0, MAX (self->layout->height, room), SCROLL_STEP * self->layout->scale,
+                            0.9 * room, room);
   self->is_laying_out = FALSE;
   gtk_widget_set_child_visible (self->scrollbar, self->layout->height > room);
 }
