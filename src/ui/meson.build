@@ -61,6 +61,7 @@ install_data(app_id + '.gschema.xml', install_dir: get_option('datadir') / 'glib
 
 lull_window = executable('lull-window', 'lull-main.c',
   dependencies: ui_dep,
+  link_depends: ui_schemas,
   install: true,
   install_dir: get_option('libexecdir'),
 )

@@ -148,11 +148,14 @@ static gboolean
 drains_device (const LullCall *call, const LullMoment *all)
 {
   LullSpan wait = get_wait (call, all);
+  gint64 rest_ns = call->event.end_ns - wait.end_ns;
 
   if (call->role == LULL_ROLE_FREE)
     return all->time_ns != LULL_NEVER;
-  return lull_span_length (wait) >= LULL_NOTABLE_NS
-         && call->event.end_ns - wait.end_ns < MIN (get_duration (call) / 5, 5 * LULL_MS);
+  /* Allocating takes milliseconds by itself, in which some work can end by chance. */
+  if (call->role == LULL_ROLE_ALLOCATE || call->role == LULL_ROLE_PIN)
+    return lull_span_length (wait) >= 5 * LULL_MS && rest_ns < MIN (get_duration (call) / 10, 2 * LULL_MS);
+  return lull_span_length (wait) >= LULL_NOTABLE_NS && rest_ns < MIN (get_duration (call) / 5, 5 * LULL_MS);
 }
 
 static void

@@ -164,6 +164,7 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
     .explanation = { { N_ ("The GPU sat idle for {time} while {where}, which feeds it, was in {culprit}.") }, { N_ ("The GPU sat idle for {time} while {where}, which feeds it, made no GPU call."), LULL_PARTS (LULL_PART_CULPRIT) }, { N_ ("Most CPU samples landed in {evidence}.") }, { N_ ("{held} was launched only afterwards.") } },
     .evidence = { { N_ ("Nothing was queued for the GPU, and no record shows the thread waiting.") } },
     .advice = N_ ("Overlap this host work with the GPU’s by doing it one step ahead or on other threads, or move it to the GPU. Ranges or CPU samples will narrow down what it is."),
+    .torch_advice = N_ ("If it is PyTorch’s DataLoader, raise num_workers and set persistent_workers=True."),
     .wants = LULL_WANT_RANGES | LULL_WANT_SAMPLES | LULL_WANT_SCHEDULING | LULL_WANT_OS_CALLS,
   },
   [LULL_CAUSE_GPU_FAULT] = {
