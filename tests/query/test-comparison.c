@@ -34,7 +34,8 @@ test_fix (gconstpointer data)
 {
   const Fix *fix = data;
   g_autoptr (LullComparison) fixed = compare (lull_open_recording (fix->before), lull_open_recording (fix->after));
-  g_autoptr (LullComparison) broken = lull_compare (fixed->analyses[LULL_AFTER], fixed->analyses[LULL_BEFORE], NULL, NULL);
+  g_autoptr (LullComparison) broken =
+      lull_compare (fixed->analyses[LULL_AFTER], fixed->analyses[LULL_BEFORE], NULL, NULL);
   g_autofree char *verdict = lull_comparison_dup_verdict (fixed);
 
   g_assert_cmpstr (lull_cause_get_id (fixed->causes[0].cause), ==, lull_cause_get_id (fix->cause));
@@ -60,8 +61,8 @@ assert_unchanged (const LullComparison *comparison)
 static void
 test_same (void)
 {
-  g_autoptr (LullComparison) comparison
-      = compare (lull_open_recording ("mixed.sqlite.zst"), lull_open_recording ("mixed.sqlite.zst"));
+  g_autoptr (LullComparison) comparison =
+      compare (lull_open_recording ("mixed.sqlite.zst"), lull_open_recording ("mixed.sqlite.zst"));
 
   assert_unchanged (comparison);
   g_assert_cmpuint (comparison->n_causes, >, 0);
@@ -100,8 +101,8 @@ record (Program program)
 static void
 test_noise (void)
 {
-  g_autoptr (LullComparison) comparison
-      = compare (record ((Program){ 100, 200000, 5000 }), record ((Program){ 100, 900000, 5020 }));
+  g_autoptr (LullComparison) comparison =
+      compare (record ((Program){ 100, 200000, 5000 }), record ((Program){ 100, 900000, 5020 }));
 
   assert_unchanged (comparison);
 }
@@ -109,8 +110,8 @@ test_noise (void)
 static void
 test_longer_recording (void)
 {
-  g_autoptr (LullComparison) comparison
-      = compare (record ((Program){ 100, 200000, 5000 }), record ((Program){ 300, 200000, 5000 }));
+  g_autoptr (LullComparison) comparison =
+      compare (record ((Program){ 100, 200000, 5000 }), record ((Program){ 300, 200000, 5000 }));
 
   assert_unchanged (comparison);
   g_assert_cmpfloat_with_epsilon (comparison->scale, 3, 0.001);
@@ -119,13 +120,15 @@ test_longer_recording (void)
 static void
 test_slower_kernel (void)
 {
-  g_autoptr (LullComparison) comparison
-      = compare (record ((Program){ 100, 200000, 5000 }), record ((Program){ 100, 300000, 5520 }));
+  g_autoptr (LullComparison) comparison =
+      compare (record ((Program){ 100, 200000, 5000 }), record ((Program){ 100, 300000, 5520 }));
   const LullNameChange *change = &comparison->names[0];
 
   g_assert_cmpfloat_with_epsilon (comparison->growth, 0.1, 0.005);
   g_assert_cmpuint (comparison->n_names, ==, 1);
-  g_assert_cmpstr (lull_capture_get_name (comparison->analyses[LULL_AFTER]->capture, change->rows[LULL_AFTER].name).text, ==, "solve");
+  g_assert_cmpstr (
+      lull_capture_get_name (comparison->analyses[LULL_AFTER]->capture, change->rows[LULL_AFTER].name).text, ==,
+      "solve");
   g_assert_cmpint (change->rows[LULL_BEFORE].median_ns, ==, 5000 * LULL_US);
   g_assert_cmpint (change->rows[LULL_AFTER].median_ns, ==, 5520 * LULL_US);
 }
@@ -133,8 +136,8 @@ test_slower_kernel (void)
 static void
 test_without_steps (void)
 {
-  g_autoptr (LullComparison) comparison
-      = compare (record ((Program){ 1, 200000, 500000 }), record ((Program){ 1, 900000, 600000 }));
+  g_autoptr (LullComparison) comparison =
+      compare (record ((Program){ 1, 200000, 500000 }), record ((Program){ 1, 900000, 600000 }));
 
   g_assert_cmpint (comparison->step_ns[LULL_BEFORE], ==, 0);
   g_assert_cmpfloat_with_epsilon (comparison->growth, 0.2, 0.005);
@@ -144,13 +147,14 @@ test_without_steps (void)
 static void
 test_other_formats (void)
 {
-  g_autoptr (LullComparison) comparison
-      = compare (lull_open_recording ("healthy.sqlite.zst"), lull_open_recording ("torch-stalls.json.gz"));
+  g_autoptr (LullComparison) comparison =
+      compare (lull_open_recording ("healthy.sqlite.zst"), lull_open_recording ("torch-stalls.json.gz"));
 
   g_assert_cmpuint (comparison->n_names, >, 0);
   for (guint i = 0; i < comparison->n_names; i++)
     if (comparison->names[i].group == LULL_GROUP_KERNEL)
-      g_assert_cmpuint (comparison->names[i].rows[LULL_BEFORE].count * comparison->names[i].rows[LULL_AFTER].count, ==, 0);
+      g_assert_cmpuint (comparison->names[i].rows[LULL_BEFORE].count * comparison->names[i].rows[LULL_AFTER].count, ==,
+                        0);
 }
 
 int
