@@ -11,6 +11,7 @@
 #define NAMES_WIDTH 220
 #define N_PLACES 6
 #define PANS_PER_ZOOM 4
+#define N_QUESTIONS 1000
 #define N_QUERIES 8
 
 typedef struct
@@ -52,6 +53,8 @@ stopwatch_finish (Stopwatch *self)
   g_autoptr (GArray) seconds = g_steal_pointer (&self->seconds);
   guint last = seconds->len - 1;
 
+  if (seconds->len == 0)
+    return;
   g_array_sort (seconds, compare_seconds);
   g_print ("%s-median %.6f\n", self->name, g_array_index (seconds, double, last / 2));
   g_print ("%s-p99 %.6f\n", self->name, g_array_index (seconds, double, last - last / 100));
@@ -115,6 +118,27 @@ time_frames (const LullAnalysis *analysis, GRand *random)
   cairo_surface_destroy (surface);
 }
 
+/* What the window asks a worker when the pointer rests on a gap or a call. */
+static void
+time_questions (const LullAnalysis *analysis, GRand *random)
+{
+  const LullCapture *capture = analysis->capture;
+  Stopwatch questions = stopwatch_make ("why");
+
+  for (guint i = 0; i < N_QUESTIONS; i++)
+    {
+      const LullTrack *track = &capture->tracks[g_rand_int_range (random, 0, (gint32) capture->n_tracks)];
+      g_autoptr (LullFinding) answer = NULL;
+
+      if (track->kind != LULL_TRACK_STREAM && track->kind != LULL_TRACK_CALLS)
+        continue;
+      stopwatch_start (&questions);
+      answer = lull_analysis_explain (analysis, track->id, pick_time (track->span, random));
+      stopwatch_stop (&questions);
+    }
+  stopwatch_finish (&questions);
+}
+
 static void
 time_searches (const LullCapture *capture, GRand *random)
 {
@@ -172,6 +196,7 @@ main (int argc, char **argv)
     }
 
   time_frames (analysis, random);
+  time_questions (analysis, random);
   time_searches (capture, random);
   time_statistics (capture);
   return 0;

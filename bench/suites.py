@@ -98,6 +98,8 @@ def interaction(bench: Bench) -> None:
     for name, work, limit in (("frame-median", "A 1920×1080 frame, median", None),
                               ("frame-p99", "A 1920×1080 frame, 99th percentile", 8),
                               ("hover-p99", "Hover, 99th percentile", 2),
+                              ("why-median", "The answer to “why?”, on a worker, median", None),
+                              ("why-p99", "The answer to “why?”, 99th percentile", None),
                               ("search-max", "First search hit, slowest", 100),
                               ("statistics-max", "Statistics of a selection, slowest", 200)):
         print_row(work, "", figures[name] * 1000, limit, " ms")

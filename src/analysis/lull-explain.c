@@ -167,7 +167,11 @@ prepare_question (const LullAnalysis *self, const LullTrack *track, Question *qu
   LullSpan span = lull_span_intersect (find_surroundings (track, question->time_ns, &next), self->run);
   LullStall *answer = &question->answer;
 
-  if (track->kind != LULL_TRACK_STREAM || next.ref.track == LULL_NO_TRACK
+  if (track->kind == LULL_TRACK_CALLS && next.ref.track != LULL_NO_TRACK && next.event.start_ns > question->time_ns)
+    return (LullSpan){ next.event.start_ns, next.event.start_ns }; /* a gap is explained with the call that ends it */
+  if (track->kind != LULL_TRACK_BUSY && next.ref.track == LULL_NO_TRACK)
+    return (LullSpan){ question->time_ns, question->time_ns + 1 }; /* only a stream's GPU has more to say */
+  if (track->kind != LULL_TRACK_STREAM
       || (launch.ref = lull_find_launch (self->capture, next.ref)).track == LULL_NO_TRACK)
     return span;
   lull_capture_get_event (self->capture, launch.ref, &launch.event);

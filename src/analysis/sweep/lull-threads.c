@@ -80,9 +80,12 @@ lull_sweep_resume_thread (LullSweep *self, const LullCall *call)
   LullThreadState *other = thread->process->latest_thread;
   LullSpan gap = { thread->clock.time_ns, call->event.start_ns };
   gboolean is_first = gap.start_ns == LULL_NEVER;
+  LullFound previous;
 
-  if (self->wants_answers && !is_first)
-    lull_sweep_answer_for_host (self, thread, gap);
+  /* A window can open in the middle of a gap. */
+  if (self->wants_answers && (!is_first || lull_find_last_before (thread->calls, gap.end_ns, &previous)))
+    lull_sweep_answer_for_host (self, thread,
+                                (LullSpan){ is_first ? previous.event.end_ns : gap.start_ns, gap.end_ns });
   if (lull_span_length (gap) < MIN_HANDOFF_NS)
     return;
 
