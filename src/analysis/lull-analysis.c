@@ -33,7 +33,7 @@ typedef struct
 static LullSpan
 find_run (const LullCapture *capture)
 {
-  LullSpan run = { G_MAXINT64, G_MININT64 };
+  LullSpan run = LULL_NO_SPAN;
 
   for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
     if (track->kind == LULL_TRACK_CALLS || track->kind == LULL_TRACK_STREAM)

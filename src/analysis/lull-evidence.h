@@ -4,6 +4,9 @@
 
 #include "model/lull-capture.h"
 
+/* No bus is slower than a byte in this many nanoseconds. */
+#define LULL_SLOWEST_BYTE_NS 2
+
 #define LULL_ROLES(role) (G_GUINT64_CONSTANT (1) << (role))
 #define LULL_ANY_ROLE G_MAXUINT64
 

@@ -43,7 +43,7 @@ get_candidate (GHashTable *candidates, LullNameId name, LullSpan first)
 static LullSpan
 find_active_span (const LullCapture *capture)
 {
-  LullSpan active = { G_MAXINT64, G_MININT64 };
+  LullSpan active = LULL_NO_SPAN;
 
   for (guint i = 0; i < capture->n_gpus; i++)
     if (capture->gpus[i].busy != NULL)

@@ -6,8 +6,6 @@
 #include "model/lull-names.h"
 #include "model/lull-stacker.h"
 
-#define LULL_NO_SPAN ((LullSpan){ G_MAXINT64, G_MININT64 })
-
 typedef struct
 {
   LullTrackKey key;

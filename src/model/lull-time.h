@@ -18,6 +18,9 @@ typedef struct
 
 #define LULL_SPAN_ALL ((LullSpan){ -LULL_TIME_MAX, LULL_TIME_MAX })
 
+/* Where to start when taking the bounds of several spans. */
+#define LULL_NO_SPAN ((LullSpan){ G_MAXINT64, G_MININT64 })
+
 static inline gint64
 lull_span_length (LullSpan span)
 {

@@ -8,9 +8,6 @@
 
 #define MIN_COLLECTIVE_WAIT_NS (100 * LULL_US)
 
-/* No bus is slower than a byte in this many nanoseconds. */
-#define SLOWEST_BYTE_NS 2
-
 static gboolean
 communicates (LullSweep *sweep, LullNameId name)
 {
@@ -185,11 +182,11 @@ explain_slow_copy (LullSweep *sweep, const LullWork *work, LullStreamState *stre
   LullHold hold = { work, NULL, stream, stall->span };
 
   if (work->event.value <= 0
-      || (lull_span_length (stall->span) - LULL_NOTABLE_NS) / SLOWEST_BYTE_NS < work->event.value)
+      || (lull_span_length (stall->span) - LULL_NOTABLE_NS) / LULL_SLOWEST_BYTE_NS < work->event.value)
     return;
   if (lull_rule_other_process (sweep, &hold, stall) || lull_rule_gpu_fault (sweep, stall))
     lull_moment_credit (&stream->end, lull_sweep_record (sweep, stall, stream->pieces),
-                        lull_span_length (stall->span) - work->event.value * SLOWEST_BYTE_NS);
+                        lull_span_length (stall->span) - work->event.value * LULL_SLOWEST_BYTE_NS);
 }
 
 void

@@ -12,9 +12,6 @@
 #define MAX_FRAMES 4
 #define MAX_NAMES_SEARCHED 100000
 
-/* No bus is slower than a byte in this many nanoseconds. */
-#define SLOWEST_BYTE_NS 2
-
 typedef struct
 {
   const LullCapture *capture;
@@ -213,7 +210,7 @@ tell_copy (const Teller *teller, GString *text)
                  lull_format_duration (transfer_ns).text, lull_format_duration (waiting_ns).text);
 
   if (teller->finding->cause == LULL_CAUSE_DEFAULT_STREAM || waiting_ns < LULL_MS
-      || waiting_ns / SLOWEST_BYTE_NS < copy.event.value)
+      || waiting_ns / LULL_SLOWEST_BYTE_NS < copy.event.value)
     return;
   if (!find_part (teller, LULL_PART_BLOCKER, &blocker))
     add_sentence (text, _ ("None of the program’s own GPU work explains that wait."));

@@ -268,7 +268,7 @@ sharpen_first_minute (const LullLog *log, GArray *spans)
 static gboolean
 misses (const GArray *spans, LullSpan capture)
 {
-  LullSpan bounds = { G_MAXINT64, G_MININT64 };
+  LullSpan bounds = LULL_NO_SPAN;
 
   for (guint i = 0; i < spans->len; i++)
     {
