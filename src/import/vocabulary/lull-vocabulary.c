@@ -4,9 +4,15 @@
 #include "import/vocabulary/lull-vendors.h"
 #include "import/vocabulary/lull-words.h"
 
-#include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <string.h>
+
+/* From libiberty's demangle.h, which conda-forge does not ship with the library. */
+#define DMGL_PARAMS (1 << 0)
+#define DMGL_ANSI (1 << 1)
+#define DMGL_NO_RECURSE_LIMIT (1 << 18)
+int cplus_demangle_v3_callback (const char *mangled, int options, void (*callback) (const char *, size_t, void *),
+                                void *data);
 
 /* The demangler's stack grows with the input: this much fits the smallest thread stack. */
 #define MAX_MANGLED_BYTES 8192

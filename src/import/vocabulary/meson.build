@@ -10,4 +10,4 @@ import_sources += files(
   'lull-vocabulary.c',
   'lull-words.c',
 )
-import_deps += cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
+import_deps += cc.find_library('iberty')

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <linux/memfd.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct _LullStore
@@ -19,6 +21,13 @@ typedef struct
   gsize size;
 } Mapping;
 
+/* glibc has memfd_create() only from 2.27, and clusters run 2.17. */
+static int
+open_memory_file (void)
+{
+  return (int) syscall (SYS_memfd_create, "lull-index", MFD_CLOEXEC);
+}
+
 LullStore *
 lull_store_new (int fd)
 {
@@ -26,7 +35,7 @@ lull_store_new (int fd)
 
   g_mutex_init (&self->mutex);
   self->is_on_disk = fd >= 0;
-  self->fd = fd >= 0 ? fd : memfd_create ("lull-index", MFD_CLOEXEC);
+  self->fd = fd >= 0 ? fd : open_memory_file ();
   return self;
 }
 
@@ -94,7 +103,7 @@ static gboolean
 move_into_memory (LullStore *self)
 {
   g_autoptr (GBytes) written = lull_map_file (self->fd, self->size, NULL);
-  int fd = memfd_create ("lull-index", MFD_CLOEXEC);
+  int fd = open_memory_file ();
 
   if (fd < 0)
     return FALSE;

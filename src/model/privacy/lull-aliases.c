@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <gio/gio.h>
-#include <sys/random.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define N_DIGITS 10 /* 50 bits: millions of names stay apart */
@@ -56,7 +56,8 @@ make_fresh_key (gpointer unused)
 {
   static LullAliasKey key;
 
-  if (getentropy (key.bytes, sizeof key.bytes) != 0)
+  /* glibc has getrandom() only from 2.25, and clusters run 2.17. */
+  if (syscall (SYS_getrandom, key.bytes, sizeof key.bytes, 0) != sizeof key.bytes)
     g_error ("No random numbers for the alias key: %s", g_strerror (errno));
   return &key;
 }
