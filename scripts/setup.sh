@@ -14,6 +14,7 @@ is_present() {
     command:*) command -v "${probe#*:}" ;;
     library:*) pkg-config --exists "${probe#*:}" ;;
     header:*) cc -E -include "${probe#*:}" - </dev/null ;;
+    archive:*) [ -f "$(cc -print-file-name="lib${probe#*:}.a")" ] ;;
   esac >/dev/null 2>&1
 }
 
