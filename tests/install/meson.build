@@ -20,3 +20,4 @@ endforeach
 test('man-page-matches-help', find_program('test-manual'), args: [lull, manual], env: test_env, suite: 'data')
 test('completion', find_program('test-completion'), args: [lull, completion], env: test_env, suite: 'data')
 test('translations', find_program('test-translations'), args: meson.project_source_root() / 'po', suite: 'data')
+test('packaging', find_program('test-packaging'), args: meson.project_source_root(), suite: 'data')
