@@ -87,6 +87,7 @@ const LullRoleInfo lull_roles[LULL_N_ROLES] = {
   [LULL_ROLE_CAST] = { "cast" },
   [LULL_ROLE_TRANSPOSE] = { "transpose" },
   [LULL_ROLE_BLIT] = { "blit" },
+  [LULL_ROLE_GRAPHICS_WORK] = { "graphics-work" },
   [LULL_ROLE_QUEUE_FULL] = { "queue-full" },
   [LULL_ROLE_GPU_ACTIVITY] = { "gpu-activity" },
   [LULL_ROLE_GPU_FAULT] = { "gpu-fault" },

@@ -95,6 +95,9 @@ typedef enum
   LULL_ROLE_TRANSPOSE, /* only changes a tensor's layout, as from NCHW to NHWC */
   LULL_ROLE_BLIT,      /* carries out a copy or a memset for the runtime */
 
+  /* Ranges on a GPU */
+  LULL_ROLE_GRAPHICS_WORK, /* what Vulkan, OpenGL or Direct3D ran there, on no stream */
+
   /* Overhead records */
   LULL_ROLE_QUEUE_FULL,
 

@@ -343,6 +343,14 @@ test_graphics (void)
 
   assert_events (capture, "gpu-ranges OpenGL gpu=0 pid=2\n  3..4 glClear\n"
                           "gpu-ranges Vulkan gpu=1 pid=1\n  1..9 vkQueueSubmit\n  2..4 shadows\n");
+  for (guint i = 0; i < capture->n_tracks; i++)
+    for (guint lane = 0; lane < capture->tracks[i].n_lanes; lane++)
+      {
+        LullEvent event;
+
+        lull_lane_get (&capture->tracks[i].lanes[lane], 0, &event);
+        g_assert_cmpint (lull_capture_get_name (capture, event.name).role, ==, LULL_ROLE_GRAPHICS_WORK);
+      }
 }
 
 static void
