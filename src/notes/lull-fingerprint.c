@@ -1,87 +1,67 @@
 #include "notes/lull-fingerprint.h"
 
-#define N_DIGITS 32
-#define HANG_NS (600 * LULL_SECOND)
-
 /* A later release may read more kinds of record from the same file. So a source is told by the first of these that it
  * has, and only without any by all of its events. */
 static const LullTrackKind telling_kinds[] = { LULL_TRACK_STREAM, LULL_TRACK_CALLS, LULL_TRACK_RANGES };
 
-static char *
+static LullFingerprint
 digest (const char *text)
 {
-  char *digits = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+  g_autofree char *digits = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+  LullFingerprint fingerprint;
 
-  digits[N_DIGITS] = '\0';
-  return digits;
+  g_strlcpy (fingerprint.digits, digits, sizeof fingerprint.digits);
+  return fingerprint;
 }
 
-static char *
-digest_extent (const LullSource *source, guint64 count, LullSpan span)
+LullFingerprint
+lull_fingerprint_extent (LullExtent extent)
 {
-  g_autofree char *text = g_strdup_printf ("%" G_GUINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, count,
-                                           span.start_ns - source->offset_ns, span.end_ns - source->offset_ns);
+  g_autofree char *text = g_strdup_printf ("%" G_GUINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, extent.count,
+                                           extent.span.start_ns, extent.span.end_ns);
 
   return digest (text);
 }
 
-static char *
-fingerprint_source (const LullCapture *capture, const LullSource *source)
+LullTrackKind
+lull_find_telling_kind (const LullCapture *capture, const LullSource *source)
 {
   LullSpan span = LULL_NO_SPAN;
-  guint64 count = 0;
 
-  for (guint i = 0; i < G_N_ELEMENTS (telling_kinds) && count == 0; i++)
-    count = lull_capture_measure_source (capture, source, telling_kinds[i], &span);
-  for (LullTrackKind kind = count == 0 ? 0 : LULL_N_TRACK_KINDS; kind < LULL_N_TRACK_KINDS; kind++)
-    count += lull_capture_measure_source (capture, source, kind, &span);
-  return digest_extent (source, count, count > 0 ? span : (LullSpan){ 0, 0 });
+  for (guint i = 0; i < G_N_ELEMENTS (telling_kinds); i++)
+    if (lull_capture_measure_source (capture, source, telling_kinds[i], &span) > 0)
+      return telling_kinds[i];
+  return LULL_N_TRACK_KINDS;
 }
 
-char *
-lull_source_dup_fingerprint_without_hangs (const LullCapture *capture, const LullSource *source)
+LullFingerprint
+lull_fingerprint_source (const LullCapture *capture, const LullSource *source)
 {
-  LullSpan span = LULL_NO_SPAN;
-  gboolean has_hang = FALSE;
-  guint64 count = 0;
+  LullTrackKind telling = lull_find_telling_kind (capture, source);
+  LullExtent extent = LULL_NO_EXTENT;
 
-  for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
-    for (guint i = 0; track->kind == LULL_TRACK_STREAM && track->source == source && i < track->n_lanes; i++)
-      {
-        const LullLane *lane = &track->lanes[i];
-        guint64 n_before = lull_lane_find_long (lane, 0, HANG_NS + 1);
-        LullEvent first;
-        LullEvent last;
-
-        has_hang |= n_before < lane->n_events;
-        if (n_before == 0)
-          continue;
-        lull_lane_get (lane, 0, &first);
-        lull_lane_get (lane, n_before - 1, &last);
-        span = (LullSpan){ MIN (span.start_ns, first.start_ns), MAX (span.end_ns, last.end_ns) };
-        count += n_before;
-      }
-  return has_hang && count > 0 ? digest_extent (source, count, span) : NULL;
+  for (LullTrackKind kind = 0; kind < LULL_N_TRACK_KINDS; kind++)
+    if (kind == telling || telling == LULL_N_TRACK_KINDS)
+      extent.count += lull_capture_measure_source (capture, source, kind, &extent.span);
+  if (extent.count == 0)
+    extent.span = (LullSpan){ 0, 0 };
+  extent.span = (LullSpan){ extent.span.start_ns - source->offset_ns, extent.span.end_ns - source->offset_ns };
+  return lull_fingerprint_extent (extent);
 }
 
-GStrv
-lull_capture_dup_fingerprints (const LullCapture *capture)
+LullFingerprint
+lull_fingerprint_capture (const LullCapture *capture)
 {
-  GStrv fingerprints = g_new0 (char *, capture->n_sources + 1);
-
-  for (guint i = 0; i < capture->n_sources; i++)
-    fingerprints[i] = fingerprint_source (capture, &capture->sources[i]);
-  return fingerprints;
-}
-
-char *
-lull_capture_dup_fingerprint (const LullCapture *capture)
-{
-  g_auto (GStrv) fingerprints = lull_capture_dup_fingerprints (capture);
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < capture->n_sources; i++)
     if (!capture->sources[i].is_log)
-      g_string_append (text, fingerprints[i]);
+      g_string_append (text, lull_fingerprint_source (capture, &capture->sources[i]).digits);
   return digest (text->str);
+}
+
+LullFingerprint
+lull_fingerprint_alone (LullFingerprint source)
+{
+  return digest (source.digits);
 }

@@ -2,12 +2,37 @@
 
 #include "model/capture/lull-capture.h"
 
-/* Returns: (transfer full): for each source, 32 hexadecimal digits that identify what it recorded, whatever its name,
- * compression or company. Users' notes are filed under these, so the recipe must never change. */
-GStrv lull_capture_dup_fingerprints (const LullCapture *capture);
+/* 32 hexadecimal digits that identify what a file recorded, whatever its name, compression or company. Users' notes are
+ * filed under these, so the recipe must never change. */
+typedef struct
+{
+  char digits[33];
+} LullFingerprint;
 
-/* Returns: (transfer full): likewise for all sources together, without logs. */
-char *lull_capture_dup_fingerprint (const LullCapture *capture);
+/* Some events of a file, in its own timestamps. */
+typedef struct
+{
+  guint64 count;
+  LullSpan span;
+} LullExtent;
 
-/* Returns: (transfer full) (nullable): the fingerprint that Lull 0.1 gave a source whose hung last work it skipped. */
-char *lull_source_dup_fingerprint_without_hangs (const LullCapture *capture, const LullSource *source);
+#define LULL_NO_EXTENT ((LullExtent){ 0, LULL_NO_SPAN })
+
+static inline LullExtent
+lull_extent_join (LullExtent a, LullExtent b)
+{
+  return (LullExtent){ a.count + b.count,
+                       { MIN (a.span.start_ns, b.span.start_ns), MAX (a.span.end_ns, b.span.end_ns) } };
+}
+
+LullFingerprint lull_fingerprint_extent (LullExtent extent);
+LullFingerprint lull_fingerprint_source (const LullCapture *capture, const LullSource *source);
+
+/* Of all sources together, without logs. */
+LullFingerprint lull_fingerprint_capture (const LullCapture *capture);
+
+/* What that gives for a capture of one source. */
+LullFingerprint lull_fingerprint_alone (LullFingerprint source);
+
+/* The kind of track whose events make the fingerprint, or LULL_N_TRACK_KINDS if all do. */
+LullTrackKind lull_find_telling_kind (const LullCapture *capture, const LullSource *source);

@@ -3,20 +3,46 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-#include "notes/lull-fingerprint.h"
-
 #define VERSION_KEY "lull_notes"
 #define MAX_DEPTH 64
 
+GArray *
+lull_list_own_homes (const LullCapture *capture)
+{
+  GArray *homes = g_array_new (FALSE, FALSE, sizeof (LullHome));
+
+  for (guint i = 0; i < capture->n_sources; i++)
+    {
+      LullHome home = { lull_fingerprint_source (capture, &capture->sources[i]), i, capture->sources[i].offset_ns };
+
+      g_array_append_val (homes, home);
+    }
+  return homes;
+}
+
 LullNotebook *
-lull_notebook_new (const LullCapture *capture)
+lull_notebook_new_at (const LullCapture *capture, const LullHome *homes, guint n_homes)
 {
   LullNotebook *self = g_new0 (LullNotebook, 1);
 
   self->capture = lull_capture_ref (capture);
-  self->fingerprints = lull_capture_dup_fingerprints (capture);
+  self->homes = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (LullHome)), homes, n_homes);
   self->notes = lull_note_array_new ();
   return self;
+}
+
+LullNotebook *
+lull_notebook_new (const LullCapture *capture)
+{
+  g_autoptr (GArray) homes = lull_list_own_homes (capture);
+
+  return lull_notebook_new_at (capture, &g_array_index (homes, LullHome, 0), homes->len);
+}
+
+static const LullHome *
+get_home (const LullNotebook *self, guint index)
+{
+  return &g_array_index (self->homes, LullHome, index);
 }
 
 void
@@ -24,7 +50,7 @@ lull_notebook_free (LullNotebook *self)
 {
   g_clear_pointer (&self->place.tracks, json_node_unref);
   g_ptr_array_unref (self->notes);
-  g_strfreev (self->fingerprints);
+  g_array_unref (self->homes);
   lull_capture_unref (self->capture);
   g_free (self);
 }
@@ -63,9 +89,9 @@ shift_time (gint64 *time_ns, gint64 shift_ns)
          && *time_ns <= LULL_TIME_MAX;
 }
 
-/* Without @source the times are taken as they stood on the ruler. */
+/* Without @home the times are taken as they stood on the ruler. */
 static gboolean
-get_span (JsonNode *node, const LullSource *source, LullSpan *result)
+get_span (JsonNode *node, const LullHome *home, LullSpan *result)
 {
   LullSpan span;
   gint64 shift_ns = 0;
@@ -73,8 +99,8 @@ get_span (JsonNode *node, const LullSource *source, LullSpan *result)
   if (!get_time (node, "start_ns", &span.start_ns) || !get_time (node, "end_ns", &span.end_ns)
       || span.end_ns < span.start_ns)
     return FALSE;
-  if (source != NULL && get_time (node, "zero_ns", &shift_ns)
-      && __builtin_add_overflow (shift_ns, source->offset_ns, &shift_ns))
+  if (home != NULL && get_time (node, "zero_ns", &shift_ns)
+      && __builtin_add_overflow (shift_ns, home->offset_ns, &shift_ns))
     return FALSE;
   if (!shift_time (&span.start_ns, shift_ns) || !shift_time (&span.end_ns, shift_ns))
     return FALSE;
@@ -83,14 +109,14 @@ get_span (JsonNode *node, const LullSource *source, LullSpan *result)
   return TRUE;
 }
 
-static const LullSource *
-find_source (const LullNotebook *self, JsonNode *node)
+static const LullHome *
+find_home (const LullNotebook *self, JsonNode *node)
 {
-  g_autofree char *fingerprint = dup_text (node, "source");
+  g_autofree char *digits = dup_text (node, "source");
 
-  for (guint i = 0; i < self->capture->n_sources; i++)
-    if (g_strcmp0 (self->fingerprints[i], fingerprint) == 0)
-      return &self->capture->sources[i];
+  for (guint i = 0; i < self->homes->len; i++)
+    if (g_strcmp0 (get_home (self, i)->fingerprint.digits, digits) == 0)
+      return get_home (self, i);
   return NULL;
 }
 
@@ -107,12 +133,12 @@ static void
 parse_note (JsonArray *array, guint index, JsonNode *node, gpointer data)
 {
   LullNotebook *self = data;
-  const LullSource *source = find_source (self, node);
+  const LullHome *home = find_home (self, node);
   g_autofree char *id = dup_text (node, "id");
   LullNote *note;
   LullSpan span;
 
-  if (!get_span (node, source, &span))
+  if (!get_span (node, home, &span))
     {
       self->n_unreadable++;
       return;
@@ -125,8 +151,8 @@ parse_note (JsonArray *array, guint index, JsonNode *node, gpointer data)
   take_text (&note->track, dup_text (node, "track"));
   take_text (&note->event, dup_text (node, "event"));
   take_text (&note->text, dup_text (node, "text"));
-  if (source != NULL)
-    note->source = source - self->capture->sources;
+  if (home != NULL)
+    note->source = home->source;
   else
     self->n_foreign++;
   g_ptr_array_add (self->notes, note);
@@ -137,8 +163,8 @@ parse_place (LullNotebook *self, JsonNode *node)
 {
   JsonNode *tracks = json_object_get_member (json_node_get_object (node), "tracks");
 
-  get_span (get_member (node, "view", JSON_TYPE_OBJECT), self->capture->sources, &self->place.view);
-  get_span (get_member (node, "range", JSON_TYPE_OBJECT), self->capture->sources, &self->place.range);
+  get_span (get_member (node, "view", JSON_TYPE_OBJECT), get_home (self, 0), &self->place.view);
+  get_span (get_member (node, "range", JSON_TYPE_OBJECT), get_home (self, 0), &self->place.range);
   g_clear_pointer (&self->place.tracks, json_node_unref);
   self->place.tracks = tracks != NULL ? json_node_copy (tracks) : NULL;
 }
@@ -252,22 +278,22 @@ set_time (JsonObject *object, const char *key, gint64 time_ns)
 }
 
 static JsonObject *
-span_to_json (LullSpan span, const LullSource *source)
+span_to_json (LullSpan span, const LullHome *home)
 {
   JsonObject *object = json_object_new ();
 
   set_time (object, "start_ns", span.start_ns);
   set_time (object, "end_ns", span.end_ns);
-  set_time (object, "zero_ns", -source->offset_ns);
+  set_time (object, "zero_ns", -home->offset_ns);
   return object;
 }
 
 static JsonObject *
 note_to_json (const LullNotebook *self, const LullNote *note)
 {
-  JsonObject *object = span_to_json (note->span, &self->capture->sources[note->source]);
+  JsonObject *object = span_to_json (note->span, get_home (self, note->source));
 
-  json_object_set_string_member (object, "source", self->fingerprints[note->source]);
+  json_object_set_string_member (object, "source", get_home (self, note->source)->fingerprint.digits);
   json_object_set_string_member (object, "id", note->id);
   if (note->track != NULL)
     json_object_set_string_member (object, "track", note->track);
@@ -282,9 +308,9 @@ place_to_json (const LullNotebook *self)
 {
   JsonObject *object = json_object_new ();
 
-  json_object_set_object_member (object, "view", span_to_json (self->place.view, self->capture->sources));
+  json_object_set_object_member (object, "view", span_to_json (self->place.view, get_home (self, 0)));
   if (lull_span_length (self->place.range) > 0)
-    json_object_set_object_member (object, "range", span_to_json (self->place.range, self->capture->sources));
+    json_object_set_object_member (object, "range", span_to_json (self->place.range, get_home (self, 0)));
   if (self->place.tracks != NULL)
     json_object_set_member (object, "tracks", json_node_copy (self->place.tracks));
   return object;

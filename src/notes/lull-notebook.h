@@ -5,9 +5,11 @@
 #include <json-glib/json-glib.h>
 
 #include "model/privacy/lull-namer.h"
+#include "notes/lull-fingerprint.h"
 #include "notes/lull-note.h"
 
 #define LULL_NOTEBOOK_VERSION 1
+#define LULL_NOTEBOOK_SUFFIX ".json"
 #define LULL_NOTEBOOK_MAX_BYTES (16 << 20)
 
 /* Where the user was. */
@@ -18,11 +20,22 @@ typedef struct
   JsonNode *tracks; /* as from lull_track_state_to_json(); nullable */
 } LullPlace;
 
+/* A file that notes were made on, and where it lies in a capture. */
+typedef struct
+{
+  LullFingerprint fingerprint;
+  guint source;
+  gint64 offset_ns; /* the capture's time minus the file's */
+} LullHome;
+
+/* Returns: (transfer full): a LullHome for each source. */
+GArray *lull_list_own_homes (const LullCapture *capture);
+
 /* Notes and a place, on the clock of one capture. */
 typedef struct
 {
   LullCapture *capture;
-  GStrv fingerprints; /* of its sources */
+  GArray *homes; /* LullHome; a note is written with the one whose index is its source */
 
   GPtrArray *notes; /* LullNote */
   LullPlace place;
@@ -31,6 +44,7 @@ typedef struct
 } LullNotebook;
 
 LullNotebook *lull_notebook_new (const LullCapture *capture);
+LullNotebook *lull_notebook_new_at (const LullCapture *capture, const LullHome *homes, guint n_homes);
 void lull_notebook_free (LullNotebook *self);
 
 /* Adds the notes in @json, and takes its place if it has one. */

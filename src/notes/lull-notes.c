@@ -4,9 +4,9 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-#include "notes/lull-fingerprint.h"
+#include "notes/lull-homes.h"
+#include "notes/lull-landmarks.h"
 
-#define SUFFIX ".json"
 #define MAX_IMPORTED 10000
 
 char *
@@ -15,21 +15,26 @@ lull_notes_dup_folder (void)
   return g_build_filename (g_get_user_data_dir (), "lull", "notes", NULL);
 }
 
-static char *
-dup_note_path (const LullNotebook *notebook, const LullNote *note)
+static const LullHome *
+get_home (const GArray *homes, guint index)
 {
-  g_autofree char *folder = lull_notes_dup_folder ();
+  return &g_array_index (homes, LullHome, index);
+}
 
-  return g_strconcat (folder, "/", notebook->fingerprints[note->source], "/", note->id, SUFFIX, NULL);
+static char *
+dup_note_path (const LullHome *home, const LullNote *note)
+{
+  g_autofree char *folder = lull_home_dup_folder (home);
+
+  return g_strconcat (folder, "/", note->id, LULL_NOTEBOOK_SUFFIX, NULL);
 }
 
 /* Named by version, so that an older Lull leaves a newer one's alone. */
 static char *
-dup_place_path (const LullCapture *capture)
+dup_place_path (LullFingerprint fingerprint)
 {
-  g_autofree char *fingerprint = lull_capture_dup_fingerprint (capture);
-
-  return g_strdup_printf ("%s/lull/places/%s-%d" SUFFIX, g_get_user_data_dir (), fingerprint, LULL_NOTEBOOK_VERSION);
+  return g_strdup_printf ("%s/lull/places/%s-%d" LULL_NOTEBOOK_SUFFIX, g_get_user_data_dir (), fingerprint.digits,
+                          LULL_NOTEBOOK_VERSION);
 }
 
 static gboolean
@@ -53,86 +58,138 @@ store (const LullNotebook *notebook, const char *path, GError **error)
   return g_file_set_contents (path, json, -1, error);
 }
 
+/* A note that was imported onto a crop is also in the folder of its whole. */
 static void
-load_folder (LullNotebook *notebook, const char *fingerprint)
+drop_repeated_ids (GPtrArray *notes)
 {
-  g_autofree char *root = lull_notes_dup_folder ();
-  g_autofree char *folder = g_build_filename (root, fingerprint, NULL);
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  const char *name;
+  g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
 
-  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+  for (guint i = 0; i < notes->len;)
     {
-      g_autofree char *path = g_build_filename (folder, name, NULL);
+      char *id = ((LullNote *) notes->pdata[i])->id;
 
-      if (g_str_has_suffix (name, SUFFIX) && !lull_notebook_read (notebook, path, NULL))
-        notebook->n_unreadable++;
+      if (g_hash_table_contains (ids, id))
+        g_ptr_array_remove_index (notes, i);
+      else
+        i += g_hash_table_add (ids, id);
     }
 }
 
-/* Stores them anew under the present fingerprint, so that they can be edited and removed like any other. */
-static void
-adopt_notes_on_hang (const LullCapture *capture, guint source)
+static gboolean
+read_place (LullNotebook *notebook, const LullHome *home, LullFingerprint fingerprint)
 {
-  g_autofree char *former = lull_source_dup_fingerprint_without_hangs (capture, &capture->sources[source]);
-  g_autoptr (LullNotebook) notebook = former != NULL ? lull_notebook_new (capture) : NULL;
+  g_autoptr (LullNotebook) stored = lull_notebook_new_at (notebook->capture, home, 1);
+  g_autofree char *path = dup_place_path (fingerprint);
 
-  if (former == NULL)
-    return;
-  g_free (notebook->fingerprints[source]);
-  notebook->fingerprints[source] = g_strdup (former);
-  load_folder (notebook, former);
-  for (guint i = 0; i < notebook->notes->len; i++)
-    {
-      g_autofree char *path = dup_note_path (notebook, notebook->notes->pdata[i]);
+  if (!lull_notebook_read (stored, path, NULL))
+    return FALSE;
+  notebook->place = stored->place;
+  stored->place.tracks = NULL;
+  return TRUE;
+}
 
-      if (lull_notes_put (capture, notebook->notes->pdata[i], NULL))
-        g_unlink (path);
-    }
+/* Failing the capture's own, the place in another file of its notes will do. */
+static void
+load_place (LullNotebook *notebook)
+{
+  const GArray *homes = notebook->homes;
+  gboolean is_found = read_place (notebook, get_home (homes, 0), lull_fingerprint_capture (notebook->capture));
+
+  for (guint i = notebook->capture->n_sources; i < homes->len && !is_found; i++)
+    is_found = read_place (notebook, get_home (homes, i), lull_fingerprint_alone (get_home (homes, i)->fingerprint));
 }
 
 LullNotebook *
 lull_notes_load (const LullCapture *capture)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autofree char *place_path = dup_place_path (capture);
-  LullNotebook *notebook = lull_notebook_new (capture);
+  g_autoptr (GArray) homes = lull_find_homes (capture);
+  LullNotebook *notebook = lull_notebook_new_at (capture, get_home (homes, 0), homes->len);
 
-  for (guint i = 0; i < capture->n_sources; i++)
-    if (g_hash_table_add (seen, notebook->fingerprints[i]))
-      {
-        adopt_notes_on_hang (capture, i);
-        load_folder (notebook, notebook->fingerprints[i]);
-      }
+  for (guint i = 0; i < homes->len; i++)
+    if (g_hash_table_add (seen, (gpointer) get_home (homes, i)->fingerprint.digits))
+      lull_home_read (get_home (homes, i), notebook);
+  drop_repeated_ids (notebook->notes);
   lull_note_array_sort (notebook->notes);
-  lull_notebook_read (notebook, place_path, NULL);
+  load_place (notebook);
   return notebook;
+}
+
+static gboolean
+is_stored_in (const LullHome *home, const LullNote *note)
+{
+  g_autofree char *path = dup_note_path (home, note);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS);
+}
+
+static gboolean
+store_in (const LullCapture *capture, const LullHome *home, const LullNote *note, GError **error)
+{
+  g_autoptr (LullNotebook) notebook = lull_notebook_new_at (capture, home, 1);
+  g_autofree char *path = dup_note_path (home, note);
+  LullNote *copy = lull_note_copy (note);
+
+  copy->source = 0;
+  g_ptr_array_add (notebook->notes, copy);
+  return store (notebook, path, error);
+}
+
+/* A stretch belongs to the profiling cycle that it starts in, and stays with that file. */
+static gboolean
+store_anew (const LullCapture *capture, const GArray *homes, const LullNote *note, GError **error)
+{
+  const LullSource *source = lull_source_find_cycle (&capture->sources[note->source], note->span.start_ns);
+  const LullHome *home = get_home (homes, (guint) (source - capture->sources));
+  g_autofree char *folder = lull_home_dup_folder (home);
+  LullFile file;
+
+  if (!store_in (capture, home, note, error))
+    return FALSE;
+  if (source->is_log)
+    return TRUE;
+  file = lull_capture_get_file (capture, home->source);
+  lull_landmarks_store (folder, &file);
+  return TRUE;
 }
 
 gboolean
 lull_notes_put (const LullCapture *capture, const LullNote *note, GError **error)
 {
-  g_autoptr (LullNotebook) notebook = lull_notebook_new (capture);
-  g_autofree char *path = dup_note_path (notebook, note);
+  g_autoptr (GArray) homes = lull_find_homes (capture);
+  gboolean is_new = TRUE;
 
-  g_ptr_array_add (notebook->notes, lull_note_copy (note));
-  return store (notebook, path, error);
+  for (guint i = 0; i < homes->len; i++)
+    {
+      if (!is_stored_in (get_home (homes, i), note))
+        continue;
+      if (!store_in (capture, get_home (homes, i), note, error))
+        return FALSE;
+      is_new = FALSE;
+    }
+  return !is_new || store_anew (capture, homes, note, error);
 }
 
 gboolean
 lull_notes_remove (const LullCapture *capture, const LullNote *note, GError **error)
 {
-  g_autoptr (LullNotebook) notebook = lull_notebook_new (capture);
-  g_autofree char *path = dup_note_path (notebook, note);
+  g_autoptr (GArray) homes = lull_find_homes (capture);
 
-  return g_unlink (path) == 0 || errno == ENOENT || fail_with_errno (path, error);
+  for (guint i = 0; i < homes->len; i++)
+    {
+      g_autofree char *path = dup_note_path (get_home (homes, i), note);
+
+      if (g_unlink (path) != 0 && errno != ENOENT)
+        return fail_with_errno (path, error);
+    }
+  return TRUE;
 }
 
 gboolean
 lull_notes_put_place (const LullCapture *capture, const LullPlace *place, GError **error)
 {
   g_autoptr (LullNotebook) notebook = lull_notebook_new (capture);
-  g_autofree char *path = dup_place_path (capture);
+  g_autofree char *path = dup_place_path (lull_fingerprint_capture (capture));
 
   notebook->place = *place;
   notebook->place.tracks = place->tracks != NULL ? json_node_ref (place->tracks) : NULL;
@@ -150,14 +207,13 @@ dup_content_key (const LullNote *note)
 static gboolean
 add_beside_others (const LullNotebook *own, LullNote *note, GError **error)
 {
-  g_autofree char *path = dup_note_path (own, note);
-
-  if (g_file_test (path, G_FILE_TEST_EXISTS))
-    {
-      g_free (note->id);
-      note->id = g_uuid_string_random ();
-    }
-  return lull_notes_put (own->capture, note, error);
+  for (guint i = 0; i < own->homes->len; i++)
+    if (is_stored_in (get_home (own->homes, i), note))
+      {
+        g_free (note->id);
+        note->id = g_uuid_string_random ();
+      }
+  return store_anew (own->capture, own->homes, note, error);
 }
 
 static gboolean
@@ -190,7 +246,7 @@ lull_notes_import (const LullCapture *capture, const char *path, GError **error)
 {
   g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (LullNotebook) own = lull_notes_load (capture);
-  g_autoptr (LullNotebook) theirs = lull_notebook_new (capture);
+  g_autoptr (LullNotebook) theirs = lull_notebook_new_at (capture, get_home (own->homes, 0), own->homes->len);
   g_autoptr (GPtrArray) offered = NULL;
 
   if (!lull_notebook_read (theirs, path, error) || !check_fit (theirs, error))

@@ -13,9 +13,7 @@
 static char *
 dup_path (const LullCapture *capture)
 {
-  g_autofree char *fingerprint = lull_capture_dup_fingerprint (capture);
-
-  return g_strdup_printf ("%s/lull/setups/%s-1.ini", g_get_user_data_dir (), fingerprint);
+  return g_strdup_printf ("%s/lull/setups/%s-1.ini", g_get_user_data_dir (), lull_fingerprint_capture (capture).digits);
 }
 
 LullSetup

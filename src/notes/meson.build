@@ -1,5 +1,8 @@
 notes_sources = files(
   'lull-fingerprint.c',
+  'lull-former.c',
+  'lull-homes.c',
+  'lull-landmarks.c',
   'lull-note.c',
   'lull-notebook.c',
   'lull-notes.c',

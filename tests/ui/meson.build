@@ -1,8 +1,3 @@
-test('notes', executable('test-notes', 'test-notes.c', dependencies: [support_dep, export_dep]),
-  env: test_env + {'G_TEST_SRCDIR': meson.current_source_dir()},
-  suite: 'ui',
-)
-
 # The tests run the window in their own process, which looks for the example beside itself.
 configure_file(input: meson.project_source_root() / 'data' / 'example.sqlite.zst', output: '@PLAINNAME@', copy: true)
 

@@ -3,6 +3,9 @@
 #include "import/protobuf/nsys-rep/lull-rep-match.h"
 #include <string.h>
 
+#include "model/capture/lull-files.h"
+#include "model/capture/lull-lookup.h"
+#include "model/index/lull-chunk.h"
 #include "model/lull-hash.h"
 
 #define N_CROP_SAMPLES 32 /* from each track */
@@ -203,16 +206,20 @@ lull_mark_repeated_sources (GPtrArray *inputs, const LullCapture *capture)
       guint i = turn % capture->n_sources;
       LullInput *input = g_hash_table_lookup (by_title, capture->sources[i].title);
       g_autofree char *session = dup_session (capture, &capture->sources[i]);
+      g_autofree char *content = g_strdup_printf ("%" G_GUINT64_FORMAT, fingerprints[i]);
       gboolean goes_first = turn < capture->n_sources;
 
       if (input == NULL || is_whole (input, &capture->sources[i]) != goes_first)
         continue;
 
-      input->is_duplicate = !g_hash_table_add (seen, g_strdup_printf ("%" G_GUINT64_FORMAT, fingerprints[i]));
+      input->repeated = g_hash_table_lookup (seen, content);
+      if (input->repeated == NULL)
+        g_hash_table_insert (seen, g_steal_pointer (&content), input);
       if (session != NULL && goes_first)
-        g_hash_table_add (seen, g_steal_pointer (&session));
-      else if (session != NULL)
-        input->is_duplicate |= g_hash_table_contains (seen, session);
+        g_hash_table_insert (seen, g_steal_pointer (&session), input);
+      else if (session != NULL && input->repeated == NULL)
+        input->repeated = g_hash_table_lookup (seen, session);
+      input->is_duplicate = input->repeated != NULL;
     }
 }
 
@@ -225,23 +232,9 @@ are_different_ranks (const LullSource *a, const LullSource *b)
   return rank != NULL && other != NULL && !g_str_equal (rank, other);
 }
 
-static gboolean
-holds_event (const LullTrack *track, const LullEvent *wanted)
-{
-  for (const LullLane *lane = track->lanes; lane < track->lanes + track->n_lanes; lane++)
-    {
-      LullEvent event;
-
-      if (lull_lane_read (lane, lull_lane_find_start (lane, wanted->start_ns), &event, 1) > 0
-          && event.start_ns == wanted->start_ns && event.end_ns == wanted->end_ns)
-        return TRUE;
-    }
-  return FALSE;
-}
-
 /* Names may have been redacted, but ids and times have not. */
 static gboolean
-share_events (const LullTrack *crop, const LullTrack *other)
+share_events (const LullCapture *capture, const LullTrack *crop, const LullTrack *other)
 {
   const LullLane *lane = &crop->lanes[0];
   guint n_samples = (guint) MIN (lane->n_events, N_CROP_SAMPLES);
@@ -254,7 +247,8 @@ share_events (const LullTrack *crop, const LullTrack *other)
       LullEvent event;
 
       lull_lane_get (lane, (lane->n_events - 1) * i / MAX (n_samples - 1, 1), &event);
-      if (event.end_ns > event.start_ns && holds_event (other, &event))
+      if (event.end_ns > event.start_ns
+          && lull_track_look_up (capture, other, lull_event_span (&event), NULL).track != LULL_NO_TRACK)
         return TRUE;
     }
   return FALSE;
@@ -285,10 +279,37 @@ lull_mark_crops_of_others (GPtrArray *inputs, const LullCapture *capture)
       LullInput *input = is_crop (track->source) ? g_hash_table_lookup (by_title, track->source->title) : NULL;
 
       for (const LullTrack *other = capture->tracks; other < end && input != NULL && !input->is_duplicate; other++)
-        if (other->source != track->source && share_events (track, other)
+        if (other->source != track->source && share_events (capture, track, other)
             && g_hash_table_contains (by_title, other->source->title)
             && outweighs (capture, sizes, other->source, track->source))
-          input->is_duplicate = input->is_crop_of_other = TRUE;
+          {
+            input->is_duplicate = input->is_crop_of_other = TRUE;
+            input->repeated = g_hash_table_lookup (by_title, other->source->title);
+            input->to_repeated_ns = lull_add_wrapping (track->source->offset_ns, -other->source->offset_ns);
+          }
+    }
+}
+
+void
+lull_add_duplicates_as_left_out (const GPtrArray *inputs, LullCapture *capture)
+{
+  g_autoptr (GHashTable) sources = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < capture->n_sources && !capture->sources[i].is_log; i++)
+    g_hash_table_insert (sources, lull_capture_get_file (capture, i).index, (gpointer) &capture->sources[i]);
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const LullInput *input = inputs->pdata[i];
+      const LullInput *kept = input;
+      const LullSource *source;
+      gint64 shift_ns = 0;
+
+      for (; kept->repeated != NULL; kept = kept->repeated)
+        shift_ns = lull_add_wrapping (shift_ns, kept->to_repeated_ns);
+      if (kept != input && (source = g_hash_table_lookup (sources, kept->index)) != NULL)
+        lull_capture_add_left_out (capture, (LullFile){ input->index, (guint) (source - capture->sources),
+                                                        lull_add_wrapping (shift_ns, source->offset_ns) });
     }
 }
 

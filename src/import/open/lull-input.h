@@ -18,6 +18,8 @@ struct _LullInput
   gboolean is_cut;    /* a container that could be unpacked only in part */
   gboolean is_duplicate;
   gboolean is_crop_of_other; /* a kind of duplicate */
+  LullInput *repeated;       /* of a duplicate that was read: the input that is kept instead */
+  gint64 to_repeated_ns;     /* add to its timestamps for that one's */
   LullInput *stand_in;       /* of a report: its export, if that lies beside it */
 
   char *path;     /* where its plain bytes lie; NULL if nowhere */

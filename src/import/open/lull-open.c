@@ -130,6 +130,7 @@ assemble (const GPtrArray *inputs, const LullOpenOptions *options, const LullNot
   g_autoptr (GArray) sources = g_array_new (FALSE, FALSE, sizeof (LullSourceInfo));
   g_autoptr (LullNotices) notices = lull_notices_new ();
   g_autofree char *cache_key = dup_cache_key (inputs, options);
+  LullCapture *capture;
 
   for (guint i = 0; i < inputs->len; i++)
     {
@@ -147,7 +148,7 @@ assemble (const GPtrArray *inputs, const LullOpenOptions *options, const LullNot
 
   lull_notices_add_inputs (notices, inputs);
   g_array_append_vals (notices->list, log_notices->list->data, log_notices->list->len);
-  return lull_capture_new (&(LullCaptureInfo){
+  capture = lull_capture_new (&(LullCaptureInfo){
       .sources = (const LullSourceInfo *) sources->data,
       .n_sources = sources->len,
       .alignment = splits_cycles && sources->len > 1 ? LULL_ALIGN_CLOCKS : options->alignment,
@@ -156,6 +157,8 @@ assemble (const GPtrArray *inputs, const LullOpenOptions *options, const LullNot
       .notices = (const LullNotice *) notices->list->data,
       .n_notices = notices->list->len,
   });
+  lull_add_duplicates_as_left_out (inputs, capture);
+  return capture;
 }
 
 /* Logs are read last, because their stamps need the capture's date. */

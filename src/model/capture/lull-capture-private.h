@@ -28,6 +28,7 @@ typedef struct
   GArray *tracks;
   GArray *notices;
   GArray *unrecorded;
+  GArray *left_out; /* LullFile; nullable */
   LullLane *lanes;
   const LullSource **lane_sources; /* beside the lanes; NULL for one that is made of parts */
   LullNames *names;                /* NULL for a lone source */

@@ -257,6 +257,7 @@ clear_capture (gpointer data)
   g_free (self->lanes);
   g_free (self->lane_sources);
   g_array_unref (self->unrecorded);
+  g_clear_pointer (&self->left_out, g_array_unref);
   g_array_unref (self->gpus);
   g_array_unref (self->processes);
   g_array_unref (self->threads);

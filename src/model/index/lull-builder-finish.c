@@ -109,6 +109,7 @@ build_directory (LullBuilder *self, gboolean is_complete)
     [LULL_SECTION_GPUS] = g_array_ref (self->catalog.gpus),
     [LULL_SECTION_FACTS] = g_array_ref (self->catalog.facts),
     [LULL_SECTION_NOTICES] = g_array_ref (self->catalog.notices),
+    [LULL_SECTION_OVERLONG] = g_array_ref (self->catalog.overlong),
   };
   GBytes *directory;
 

@@ -46,6 +46,7 @@ typedef struct
   GArray *gpus;
   GArray *facts;
   GArray *notices;
+  GArray *overlong;
 } LullCatalog;
 
 struct _LullBuilder

@@ -12,6 +12,7 @@ lull_catalog_init (LullCatalog *self)
   self->gpus = lull_section_new (LULL_SECTION_GPUS);
   self->facts = lull_section_new (LULL_SECTION_FACTS);
   self->notices = lull_section_new (LULL_SECTION_NOTICES);
+  self->overlong = lull_section_new (LULL_SECTION_OVERLONG);
 }
 
 void
@@ -21,6 +22,7 @@ lull_catalog_clear (LullCatalog *self)
   g_array_unref (self->gpus);
   g_array_unref (self->facts);
   g_array_unref (self->notices);
+  g_array_unref (self->overlong);
 }
 
 static LullTrackKey

@@ -73,6 +73,7 @@ typedef enum
   LULL_SECTION_GPUS,
   LULL_SECTION_FACTS,
   LULL_SECTION_NOTICES,
+  LULL_SECTION_OVERLONG,
   LULL_SECTION_NAMES,
   LULL_SECTION_TEXT,
   LULL_N_SECTIONS
@@ -102,6 +103,7 @@ struct _LullIndex
   const LullGpuRecord *gpus;
   const LullFactRecord *facts;
   const LullNoticeRecord *notices;
+  const LullSpan *overlong; /* the work whose duration was cut, as the file has it */
   const LullNameRecord *names;
   const char *text;
 };

@@ -24,6 +24,7 @@ static const guint record_sizes[LULL_N_SECTIONS] = {
   [LULL_SECTION_CHUNKS] = sizeof (LullChunk),       [LULL_SECTION_GPUS] = sizeof (LullGpuRecord),
   [LULL_SECTION_FACTS] = sizeof (LullFactRecord),   [LULL_SECTION_NOTICES] = sizeof (LullNoticeRecord),
   [LULL_SECTION_NAMES] = sizeof (LullNameRecord),   [LULL_SECTION_TEXT] = 1,
+  [LULL_SECTION_OVERLONG] = sizeof (LullSpan),
 };
 
 GArray *
@@ -78,6 +79,7 @@ find_sections (LullIndex *self)
   self->gpus = sections[LULL_SECTION_GPUS];
   self->facts = sections[LULL_SECTION_FACTS];
   self->notices = sections[LULL_SECTION_NOTICES];
+  self->overlong = sections[LULL_SECTION_OVERLONG];
   self->names = sections[LULL_SECTION_NAMES];
   self->text = sections[LULL_SECTION_TEXT];
   return lull_index_count (self, LULL_SECTION_TEXT) > 0

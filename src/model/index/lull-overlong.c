@@ -114,6 +114,7 @@ rewrite (LullBuilder *self, LullTrackId track, const GArray *lanes, const GArray
         {
           if (event.kind == LULL_EVENT_KERNEL && !(event.flags & LULL_EVENT_UNFINISHED))
             self->tally.kernel_ns = lull_add_wrapping (self->tally.kernel_ns, event.start_ns - event.end_ns);
+          g_array_append_vals (self->catalog.overlong, &(LullSpan){ event.start_ns, event.end_ns }, 1);
           event.end_ns = event.start_ns;
           n_cut++;
         }

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "model/capture/lull-labels.h"
+#include "model/capture/lull-lookup.h"
 #include "ui/document/lull-navigation.h"
 #include "ui/pages/lull-tool-page.h"
 #include "ui/panels/lull-panels.h"
@@ -10,25 +11,6 @@
 #define EXTRA_KEY "lull-extra-rows"
 #define BATCH 50
 
-/* Notes name their event, as its place in the index may change. */
-static LullEventRef
-find_on_track (const LullCapture *capture, const LullTrack *track, const LullNote *note)
-{
-  for (guint32 lane = 0; lane < track->n_lanes; lane++)
-    {
-      guint64 position = lull_lane_find_start (&track->lanes[lane], note->span.start_ns);
-      LullEvent event;
-
-      if (position == track->lanes[lane].n_events)
-        continue;
-      lull_lane_get (&track->lanes[lane], position, &event);
-      if (event.start_ns == note->span.start_ns && event.end_ns == note->span.end_ns
-          && g_str_equal (lull_capture_get_name (capture, event.name).text, note->event))
-        return (LullEventRef){ track->id, lane, position };
-    }
-  return LULL_NO_EVENT;
-}
-
 static void
 on_row_activated (LullDocument *document, GtkListBoxRow *row)
 {
@@ -36,9 +18,11 @@ on_row_activated (LullDocument *document, GtkListBoxRow *row)
   const LullNote *note = g_object_get_data (G_OBJECT (row), NOTE_KEY);
   LullEventRef event = LULL_NO_EVENT;
 
-  for (guint i = 0; note->event != NULL && i < capture->n_tracks && event.track == LULL_NO_TRACK; i++)
-    if (capture->tracks[i].kind != LULL_TRACK_SYNCS)
-      event = find_on_track (capture, &capture->tracks[i], note);
+  if (note->event != NULL)
+    event = lull_capture_look_up (capture, note->span, note->event);
+  /* Another version of Lull may have spelt the name differently. */
+  if (note->event != NULL && event.track == LULL_NO_TRACK)
+    event = lull_capture_look_up (capture, note->span, NULL);
 
   if (event.track != LULL_NO_TRACK)
     lull_document_show_event (document, event);

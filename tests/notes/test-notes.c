@@ -63,10 +63,9 @@ static void
 test_version_1 (void)
 {
   g_autoptr (LullCapture) capture = open_capture ("semaphore.sqlite.zst");
-  g_auto (GStrv) fingerprints = lull_capture_dup_fingerprints (capture);
   g_autoptr (LullNotebook) notebook = lull_notebook_new (capture);
 
-  g_assert_cmpstr (fingerprints[0], ==, SEMAPHORE_FINGERPRINT);
+  g_assert_cmpstr (lull_fingerprint_source (capture, capture->sources).digits, ==, SEMAPHORE_FINGERPRINT);
   g_assert_true (lull_notebook_read (notebook, g_test_get_filename (G_TEST_DIST, "notes-version-1.json", NULL), NULL));
   g_assert_cmpuint (notebook->notes->len, ==, 2);
   g_assert_cmpuint (notebook->n_foreign + notebook->n_unreadable, ==, 0);
@@ -108,13 +107,13 @@ test_leaves_unreadable_files (void)
   static const char *const texts[] = { "{\"lull_notes\": 1, \"notes\": [{\"te", "{\"lull_notes\": 2, \"notes\": 7}",
                                        "" };
   g_autoptr (LullCapture) capture = lull_scene_finish (make_scene (0));
-  g_auto (GStrv) fingerprints = lull_capture_dup_fingerprints (capture);
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (LullNotebook) notebook = NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     {
-      g_autofree char *name = g_strdup_printf ("lull/notes/%s/%u.json", fingerprints[0], i);
+      g_autofree char *name =
+          g_strdup_printf ("lull/notes/%s/%u.json", lull_fingerprint_source (capture, capture->sources).digits, i);
 
       g_ptr_array_add (paths, write_scratch (name, texts[i]));
     }
@@ -205,24 +204,120 @@ test_refuses_bad_files (void)
     }
 }
 
+/* Kernels of uneven lengths, from the one numbered @first on. */
+static LullCapture *
+make_run (guint first, guint end, gint64 stretch_us)
+{
+  LullScene *scene = lull_scene_new ();
+
+  lull_scene_call (scene, "cudaSetDevice", LULL_ROLE_NONE, 0, 1);
+  for (gint64 i = first; i < end; i++)
+    lull_scene_launch (scene, 100 * i + 10, 7, "kernel", 100 * i + 20, 100 * i + 50 + i % 7 + stretch_us);
+  return lull_scene_finish (scene);
+}
+
+static guint
+count_notes (const LullCapture *capture)
+{
+  g_autoptr (LullNotebook) notebook = lull_notes_load (capture);
+
+  return notebook->notes->len;
+}
+
+/* As after an upgrade in which an importer reads other records. */
 static void
-test_made_before_a_hang_was_read (void)
+test_outlasts_another_reading (void)
+{
+  g_autoptr (LullCapture) before = make_run (5, 200, 0);
+  g_autoptr (LullCapture) more = make_run (0, 230, 0);
+  g_autoptr (LullCapture) fewer = make_run (15, 190, 0);
+  g_autoptr (LullCapture) half = make_run (5, 100, 0);
+  g_autoptr (LullCapture) rerun = make_run (5, 200, 1);
+  g_autoptr (LullNotebook) found = NULL;
+  g_autoptr (LullNotebook) edited = NULL;
+  g_autoptr (LullNote) note = NULL;
+
+  put (before, 7000, "first", 0);
+  g_assert_cmpuint (count_notes (fewer), ==, 1);
+  g_assert_cmpuint (count_notes (half), ==, 0);
+  g_assert_cmpuint (count_notes (rerun), ==, 0);
+
+  found = lull_notes_load (more);
+  note = lull_note_copy (get_note (found, 0));
+  g_assert_cmpint (note->span.start_ns, ==, 7000);
+  note->text[0] = 'F';
+  g_assert_true (lull_notes_put (more, note, NULL));
+  edited = lull_notes_load (before);
+  g_assert_cmpuint (edited->notes->len, ==, 1);
+  g_assert_cmpstr (get_note (edited, 0)->text, ==, "First");
+
+  g_assert_true (lull_notes_remove (more, note, NULL));
+  g_assert_cmpuint (count_notes (before) + count_notes (more), ==, 0);
+}
+
+#define STRAY_FINGERPRINT "0123456789abcdef0123456789abcdef"
+
+static void
+write_stray_note (const char *more)
+{
+  g_autofree char *json =
+      g_strconcat ("{\"lull_notes\": 1, \"notes\": [{\"source\": \"" STRAY_FINGERPRINT "\", ",
+                   "\"start_ns\": \"20000\", \"end_ns\": \"51000\", \"zero_ns\": \"100000\"", more, "}]}", NULL);
+
+  g_free (write_scratch ("lull/notes/" STRAY_FINGERPRINT "/note.json", json));
+}
+
+static void
+test_stored_landmarks (void)
+{
+  g_autoptr (LullCapture) capture = make_run (0, 5, 0);
+
+  write_stray_note ("");
+  g_assert_cmpuint (count_notes (capture), ==, 0);
+  g_free (write_scratch ("lull/notes/" STRAY_FINGERPRINT "/landmarks-1.txt",
+                         "20000 50000\r\n120000 151000\n1 2\n320000 353000"));
+  g_assert_cmpuint (count_notes (capture), ==, 1);
+}
+
+static void
+test_found_by_its_event (void)
+{
+  g_autoptr (LullCapture) capture = make_run (0, 5, 0);
+
+  write_stray_note (", \"event\": \"another\"");
+  g_assert_cmpuint (count_notes (capture), ==, 0);
+  write_stray_note (", \"event\": \"kernel\"");
+  g_assert_cmpuint (count_notes (capture), ==, 1);
+}
+
+/* Without GPU work all events count, and Lull 0.1 did not read graphics work. */
+static void
+test_made_before_a_kind_was_read (void)
+{
+  g_autoptr (LullCapture) before = NULL;
+  g_autoptr (LullCapture) after = NULL;
+  LullScene *scenes[] = { lull_scene_new (), lull_scene_new () };
+
+  for (guint i = 0; i < G_N_ELEMENTS (scenes); i++)
+    lull_scene_add (scenes[i], LULL_TRACK_OS, LULL_EVENT_OS_CALL, "poll", LULL_ROLE_NONE, 0, 50);
+  lull_scene_add (scenes[1], LULL_TRACK_GPU_RANGES, LULL_EVENT_RANGE, "frame", LULL_ROLE_NONE, 10, 90);
+  before = lull_scene_finish (scenes[0]);
+  after = lull_scene_finish (scenes[1]);
+  put (before, 1500, "one event gives no landmarks", 0);
+  g_assert_cmpuint (count_notes (after), ==, 1);
+}
+
+static void
+test_made_before_unknown_work_was_read (void)
 {
   LullScene *scene = make_scene (1000);
-  g_autoptr (LullCapture) without = lull_scene_finish (make_scene (1000));
-  g_autoptr (LullCapture) with = NULL;
-  g_autoptr (LullNotebook) found = NULL;
-  g_autoptr (LullNotebook) left = NULL;
+  g_autoptr (LullCapture) export = lull_scene_finish (make_scene (1000));
+  g_autoptr (LullCapture) report = NULL;
 
-  lull_scene_launch (scene, 3000, 7, "hung", 3010, 700000000);
-  with = lull_scene_finish (scene);
-  put (without, 1500, "why does it end here?", 0);
-
-  found = lull_notes_load (with);
-  g_assert_cmpint (get_note (found, 0)->span.start_ns, ==, 1500);
-  g_assert_true (lull_notes_remove (with, get_note (found, 0), NULL));
-  left = lull_notes_load (with);
-  g_assert_cmpuint (left->notes->len, ==, 0);
+  lull_scene_kernel (scene, 7, "Unknown GPU work", LULL_ROLE_NONE, 3000, 4000);
+  report = lull_scene_finish (scene);
+  put (export, 1500 * LULL_US, "one event gives no landmarks", 0);
+  g_assert_cmpuint (count_notes (report), ==, 1);
 }
 
 int
@@ -234,7 +329,11 @@ main (int argc, char **argv)
   g_test_add_func ("/notes/leaves-unreadable-files", test_leaves_unreadable_files);
   g_test_add_func ("/notes/import-keeps-both", test_import_keeps_both);
   g_test_add_func ("/notes/import-from-another-capture", test_import_from_another_capture);
-  g_test_add_func ("/notes/made-before-a-hang-was-read", test_made_before_a_hang_was_read);
+  g_test_add_func ("/notes/outlasts-another-reading", test_outlasts_another_reading);
+  g_test_add_func ("/notes/stored-landmarks", test_stored_landmarks);
+  g_test_add_func ("/notes/found-by-its-event", test_found_by_its_event);
+  g_test_add_func ("/notes/made-before-a-kind-was-read", test_made_before_a_kind_was_read);
+  g_test_add_func ("/notes/made-before-unknown-work-was-read", test_made_before_unknown_work_was_read);
   g_test_add_func ("/notes/refuses-bad-files", test_refuses_bad_files);
   return g_test_run ();
 }
