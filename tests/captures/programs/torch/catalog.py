@@ -17,15 +17,18 @@ class Program:
     stacks: bool
     shapes: bool
     ranks: int
+    marked: bool  # Whether the loop tells the profiler where its steps begin.
+    cold: bool  # Whether to record it from its very start, too.
 
 
 PROGRAMS: dict[str, Program] = {}
 
 
-def program(*mistakes: str, steps: int, stacks: bool = False, shapes: bool = False, ranks: int = 1) -> Callable[[Build], Build]:
+def program(*mistakes: str, steps: int, stacks: bool = False, shapes: bool = False, ranks: int = 1, marked: bool = True,
+            cold: bool = False) -> Callable[[Build], Build]:
     """Lists a function that is told which mistakes to fix, and returns the program's step."""
     def register(build: Build) -> Build:
-        PROGRAMS[build.__name__.replace("_", "-")] = Program(build, mistakes, steps, stacks, shapes, ranks)
+        PROGRAMS[build.__name__.replace("_", "-")] = Program(build, mistakes, steps, stacks, shapes, ranks, marked, cold)
         return build
     return register
 

@@ -10,11 +10,13 @@ import torch
 import torch.distributed as distributed
 from torch.profiler import ProfilerActivity
 
-import busy, compiling, feeding, housekeeping, launching, ranks, reading  # Each adds its programs to the catalog.
+# Each adds its programs to the catalog.
+import busy, compiling, data_parallel, feeding, generating, housekeeping, language, launching, ranks, reading, sequences, vision
 from catalog import PROGRAMS, Program, Step
 
 # Each round has step numbers of its own, so that it meets shapes that are new.
 ROUND_STARTS = itertools.count(0, 18)
+ACTIVITIES = [ProfilerActivity.CPU, ProfilerActivity.CUDA]
 
 
 def settle() -> None:
@@ -24,10 +26,14 @@ def settle() -> None:
 
 
 def run_round(step: Step, steps: int, profiler: torch.profiler.profile | None = None) -> float:
-    """Returns the milliseconds from the first step's start until the GPU has finished the last."""
     first = next(ROUND_STARTS)
     step(first)
     settle()
+    return time_steps(step, first, steps, profiler)
+
+
+def time_steps(step: Step, first: int, steps: int, profiler: torch.profiler.profile | None = None) -> float:
+    """Returns the milliseconds from the first step's start until the GPU has finished the last."""
     if profiler:
         profiler.step()
     start = time.perf_counter()
@@ -40,9 +46,9 @@ def run_round(step: Step, steps: int, profiler: torch.profiler.profile | None = 
 
 
 def record(step: Step, program: Program, capture: Path, stacks: bool = False) -> float:
-    with torch.profiler.profile(activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], with_stack=stacks, record_shapes=program.shapes,
-                                schedule=torch.profiler.schedule(wait=0, warmup=1, active=program.steps, repeat=1)) as profiler:
-        elapsed = run_round(step, program.steps, profiler)
+    schedule = torch.profiler.schedule(wait=0, warmup=1, active=program.steps, repeat=1) if program.marked else None
+    with torch.profiler.profile(activities=ACTIVITIES, with_stack=stacks, record_shapes=program.shapes, schedule=schedule) as profiler:
+        elapsed = run_round(step, program.steps, profiler) if program.marked else time_steps(step, next(ROUND_STARTS), program.steps)
     if distributed.is_initialized():
         capture.mkdir(exist_ok=True)
         capture /= f"rank{distributed.get_rank()}"
@@ -55,6 +61,14 @@ def record(step: Step, program: Program, capture: Path, stacks: bool = False) ->
     return elapsed
 
 
+def record_cold(program: Program, capture: Path) -> float:
+    """Records the making of the model and its first steps, as a profiler around a whole script does."""
+    with torch.profiler.profile(activities=ACTIVITIES) as profiler:
+        elapsed = time_steps(program.build(set()), next(ROUND_STARTS), program.steps)
+    profiler.export_chrome_trace(f"{capture}.json")
+    return elapsed
+
+
 def warmed_up(program: Program, fixed: set[str]) -> Step:
     torch.cuda.empty_cache()
     step = program.build(fixed)
@@ -64,6 +78,8 @@ def warmed_up(program: Program, fixed: set[str]) -> Step:
 
 def measure(name: str, folder: Path) -> dict[str, float]:
     program, times = PROGRAMS[name], {}
+    if program.cold:
+        times["cold"] = record_cold(program, folder / f"{name}-cold")
     for mistake in program.mistakes:
         step = warmed_up(program, {mistake})
         times[f"plain_after_{mistake}"] = run_round(step, program.steps)
