@@ -13,6 +13,9 @@
 
 #define MAX_TEXT_BYTES (64 * 1024 * 1024)
 
+/* A result that SQLite itself never gives to a reader. */
+#define ENDED_EARLY SQLITE_CONSTRAINT_FUNCTION
+
 static char *
 dup_identity (const char *path, gint64 *size)
 {
@@ -170,7 +173,7 @@ distrust (LullDatabase *self)
    */
   note_result (self, sqlite3_exec (self->handle,
                                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA query_only = ON; PRAGMA mmap_size = 0;"
-                                   "PRAGMA cell_size_check = ON; PRAGMA cache_size = -512",
+                                   "PRAGMA cell_size_check = ON; PRAGMA cache_size = -128",
                                    NULL, NULL, NULL));
 }
 
@@ -368,6 +371,26 @@ choose_column (GPtrArray *columns, const char *choices)
   return NULL;
 }
 
+guint
+lull_database_find_rightmost (LullDatabase *self, const char *table, GStrv columns)
+{
+  GPtrArray *present = lull_database_get_columns (self, table);
+  guint rightmost = 0;
+  guint its_place = 0;
+
+  for (guint i = 0; present != NULL && columns[i] != NULL; i++)
+    {
+      guint place;
+
+      if (g_ptr_array_find (present, choose_column (present, columns[i]), &place) && place > its_place)
+        {
+          rightmost = i;
+          its_place = place;
+        }
+    }
+  return rightmost;
+}
+
 static void
 append_column (GString *list, const char *column)
 {
@@ -436,9 +459,16 @@ lull_database_step (LullDatabase *self, sqlite3_stmt *statement)
 
   if (result == SQLITE_ROW)
     return TRUE;
-  note_result (self, result);
+  if (sqlite3_extended_errcode (self->handle) != ENDED_EARLY)
+    note_result (self, result);
   sqlite3_reset (statement);
   return FALSE;
+}
+
+void
+lull_database_end_aggregate (sqlite3_context *context)
+{
+  sqlite3_result_error_code (context, ENDED_EARLY);
 }
 
 gint64

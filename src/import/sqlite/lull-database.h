@@ -71,6 +71,9 @@ GPtrArray *lull_database_get_columns (LullDatabase *self, const char *table);
  * it has none, the value is NULL. Without @columns, lists them all. Returns: (transfer full) */
 char *lull_database_dup_column_list (LullDatabase *self, const char *table, const char *columns);
 
+/* Returns: the index of the one of @columns that comes last in the table. */
+guint lull_database_find_rightmost (LullDatabase *self, const char *table, GStrv columns);
+
 /* Prepares "SELECT @what FROM @table @rest". NULL if there is no such table. */
 sqlite3_stmt *lull_database_prepare (LullDatabase *self, const char *what, const char *table, const char *rest);
 
@@ -79,6 +82,9 @@ gboolean lull_database_is_indexed (LullDatabase *self, const char *table, const 
 
 /* Whether there is a row. After the last, the statement is ready to run again. */
 gboolean lull_database_step (LullDatabase *self, sqlite3_stmt *statement);
+
+/* Lets an aggregate function end its statement at the current row, without a result and without a failure. */
+void lull_database_end_aggregate (sqlite3_context *context);
 
 /* The value of one aggregate such as "max(_rowid_)"; 0 without rows. */
 gint64 lull_database_aggregate (LullDatabase *self, const char *what, const char *table);

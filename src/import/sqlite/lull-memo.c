@@ -1,6 +1,7 @@
 #include "import/sqlite/lull-memo.h"
 
-#define MIN_SLOTS 256
+/* So roomy that the first slot is nearly always the right one. */
+#define MIN_SLOTS 1024
 #define MAX_SLOTS (1 << 18)
 
 static void

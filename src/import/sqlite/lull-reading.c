@@ -6,13 +6,23 @@
 /* How many rows around a slab may hold the call that one of its own nests in. */
 #define NEIGHBORS 128
 
+/* SQLite decodes a row's header only as far as the column that it is asked for. Asked for the rightmost column first,
+ * it does so in one go. That column therefore changes places with the first. */
+typedef struct
+{
+  sqlite3_stmt *statement;
+  guint rightmost;
+} TableRead;
+
 typedef struct
 {
   LullScan *scan;
   LullRowids own;
+  guint n_neighbors;
+  guint rightmost;
   LullCell row[LULL_MAX_COLUMNS];
   sqlite3_stmt **probes; /* by table, like the next */
-  sqlite3_stmt **reads;
+  TableRead *reads;
 } Worker;
 
 typedef struct
@@ -34,8 +44,18 @@ take_row (sqlite3_context *context, int n_values, sqlite3_value **values)
 
   scan->rowid = sqlite3_value_int64 (values[0]);
   scan->is_neighbor = scan->rowid < worker->own.first || scan->rowid > worker->own.last;
-  for (int i = 1; i < n_values; i++)
+
+  /* An upper bound in the query would cost every row a tenth more. */
+  if (G_UNLIKELY (scan->rowid > worker->own.last) && (guint64) scan->rowid - worker->own.last > worker->n_neighbors)
+    {
+      lull_database_end_aggregate (context);
+      return;
+    }
+
+  for (int i = 2; i < n_values; i++)
     worker->row[i - 1].stored = values[i];
+  worker->row[0].stored = values[1 + worker->rightmost];
+  worker->row[worker->rightmost].stored = values[1];
   scan->table->read (scan, worker->row);
 }
 
@@ -55,7 +75,7 @@ get_worker (Reading *self, guint index)
 
       worker->scan = lull_scan_new (database, self->part, self->state);
       worker->probes = g_new0 (sqlite3_stmt *, self->part->schema->n_tables);
-      worker->reads = g_new0 (sqlite3_stmt *, self->part->schema->n_tables);
+      worker->reads = g_new0 (TableRead, self->part->schema->n_tables);
       sqlite3_create_function (database->handle, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, worker, NULL, take_row,
                                take_end);
     }
@@ -71,41 +91,50 @@ clear_worker (Worker *worker)
   for (guint i = 0; i < worker->scan->part.schema->n_tables; i++)
     {
       sqlite3_finalize (worker->probes[i]);
-      sqlite3_finalize (worker->reads[i]);
+      sqlite3_finalize (worker->reads[i].statement);
     }
   g_free (worker->probes);
   g_free (worker->reads);
   lull_scan_free (worker->scan);
 }
 
-static sqlite3_stmt *
+static TableRead
 prepare_read (LullDatabase *database, const LullSqlTable *table)
 {
-  g_autofree char *columns = lull_database_dup_column_list (database, table->name, table->columns);
+  g_auto (GStrv) wanted = g_strsplit (table->columns, " ", -1);
+  guint rightmost = lull_database_find_rightmost (database, table->name, wanted);
+  char *first = wanted[0];
+
+  wanted[0] = wanted[rightmost];
+  wanted[rightmost] = first;
+
+  g_autofree char *reordered = g_strjoinv (" ", wanted);
+  g_autofree char *columns = lull_database_dup_column_list (database, table->name, reordered);
   g_autofree char *what = g_strdup_printf ("take (_rowid_, %s)", columns);
 
-  return lull_database_prepare (database, what, table->name, "NOT INDEXED WHERE _rowid_ BETWEEN ?1 - ?3 AND ?2 + ?3");
+  return (TableRead){ lull_database_prepare (database, what, table->name, "NOT INDEXED WHERE _rowid_ >= ?1 - ?2"),
+                      rightmost };
 }
 
 static void
 read_rows (Worker *worker, guint index)
 {
   LullScan *scan = worker->scan;
+  TableRead *read = &worker->reads[index];
 
   scan->table_index = index;
   scan->table = &scan->part.schema->tables[index];
-  if (worker->reads[index] == NULL)
-    worker->reads[index] = prepare_read (scan->database, scan->table);
-
-  sqlite3_stmt *statement = worker->reads[index];
-
-  if (statement == NULL)
+  if (read->statement == NULL)
+    *read = prepare_read (scan->database, scan->table);
+  if (read->statement == NULL)
     return;
-  sqlite3_bind_int64 (statement, 1, worker->own.first);
-  sqlite3_bind_int64 (statement, 2, worker->own.last);
-  sqlite3_bind_int64 (statement, 3, scan->table->flags & LULL_SQL_TABLE_CALLS ? NEIGHBORS : 0);
-  lull_database_step (scan->database, statement);
-  sqlite3_reset (statement);
+
+  worker->n_neighbors = scan->table->flags & LULL_SQL_TABLE_CALLS ? NEIGHBORS : 0;
+  worker->rightmost = read->rightmost;
+  sqlite3_bind_int64 (read->statement, 1, worker->own.first);
+  sqlite3_bind_int64 (read->statement, 2, worker->n_neighbors);
+  lull_database_step (scan->database, read->statement);
+  sqlite3_reset (read->statement);
   lull_scan_flush_calls (scan);
 }
 
