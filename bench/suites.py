@@ -80,8 +80,8 @@ def commands(bench: Bench) -> None:
         print_row(work, describe(cost), cost.seconds / floor.seconds, limit, "× floor")
         return cost
 
-    first_open = against_floor("First open (`info`)", ["info", capture], 2, cold=True)
-    print_row("Its peak memory", "", first_open.peak_bytes / rows, 40, " bytes a row")
+    first_open = against_floor("First open (`info`)", ["info", capture], 1.5, cold=True)
+    print_row("Its peak memory", "", first_open.peak_bytes / rows, 25, " bytes a row")
     against_floor("First `stalls`", ["stalls", capture], 3, cold=True)
     against_floor("`stalls` again", ["stalls", capture], 0.1)
     against_floor("`screenshot`", ["screenshot", capture, "-o", f"{out}.png"], 0.2)

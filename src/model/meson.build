@@ -27,6 +27,7 @@ model_sources = files(
   'index/lull-sort.c',
   'index/lull-stacker.c',
   'index/lull-store.c',
+  'index/lull-union.c',
   'lull-error.c',
   'lull-frame.c',
   'lull-facts.c',

@@ -175,12 +175,31 @@ check_lane (const LullLane *lane, LullSpan bounds)
 }
 
 static void
+check_union (const LullTrack *busy, const GArray *events)
+{
+  const LullEvent *event = &g_array_index (events, LullEvent, 0);
+  const LullEvent *end = event + events->len;
+  guint64 n_spans = 0;
+
+  for (; event < end; n_spans++)
+    {
+      LullSpan expected = lull_event_span (event);
+      LullEvent actual;
+
+      for (; event < end && event->start_ns <= expected.end_ns; event++)
+        expected.end_ns = MAX (expected.end_ns, event->end_ns);
+      lull_lane_get (busy->lanes, n_spans, &actual);
+      g_assert_cmpint (actual.start_ns, ==, expected.start_ns);
+      g_assert_cmpint (actual.end_ns, ==, expected.end_ns);
+    }
+  g_assert_cmpuint (busy->n_events, ==, n_spans);
+}
+
+static void
 check_contents (const LullCapture *capture, const GArray *events)
 {
   g_autoptr (LullMerge) merge = lull_merge_new ();
   g_autofree gboolean *seen = g_new0 (gboolean, events->len);
-  gint64 reached_ns = G_MININT64;
-  gint64 busy_ns = 0;
   const LullEvent *event;
   LullEventRef ref;
 
@@ -197,13 +216,10 @@ check_contents (const LullCapture *capture, const GArray *events)
       g_assert_cmpint (capture->tracks[ref.track].stream, ==, event->detail % N_STREAMS);
       g_assert_false (seen[event->detail]);
       seen[event->detail] = TRUE;
-
-      busy_ns += MAX (0, sorted->end_ns - MAX (sorted->start_ns, reached_ns));
-      reached_ns = MAX (reached_ns, sorted->end_ns);
     }
   g_assert_null (lull_merge_next (merge, NULL));
   if (events->len > 0)
-    g_assert_cmpint (lull_lane_summarize (capture->gpus[0].busy->lanes, LULL_SPAN_ALL).total, ==, busy_ns);
+    check_union (capture->gpus[0].busy, events);
 }
 
 static void
@@ -298,6 +314,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/index/overlapping", &(Shape){ 5000, 10, 400 }, test_against_scan);
   g_test_add_data_func ("/index/shuffled", &(Shape){ 30000, 50, 100, TRUE }, test_against_scan);
   g_test_add_data_func ("/index/many-chunks", &(Shape){ 400000, 100, 20 }, test_against_scan);
+  g_test_add_data_func ("/index/never-idle", &(Shape){ 150000, 10, 200 }, test_against_scan);
+  g_test_add_data_func ("/index/one-after-another", &(Shape){ 2000, 100000, 20 }, test_against_scan);
   g_test_add_func ("/index/reopen-and-damage", test_reopen_and_damage);
   g_test_add_func ("/index/unwritable-file", test_unwritable_file);
   g_test_add_func ("/index/too-many-overlaps", test_too_many_overlaps);

@@ -458,25 +458,22 @@ static void
 unite_gpu (LullCapturePrivate *self, LullTrack *busy)
 {
   const LullCapture *capture = &self->capture;
-  g_autoptr (LullMerge) work = lull_merge_new ();
+  g_autoptr (GArray) work = g_array_new (FALSE, FALSE, sizeof (LullLane));
   g_autoptr (LullBuilder) builder = NULL;
   gboolean is_shared = FALSE;
-  LullBatch *batch;
   LullIndex *index;
 
   for (const LullTrack *track = busy; track < capture->tracks + capture->n_tracks && track->gpu == busy->gpu; track++)
     if (track->kind == LULL_TRACK_STREAM)
       {
-        lull_merge_add_track (work, track, -LULL_TIME_MAX);
+        g_array_append_vals (work, track->lanes, track->n_lanes);
         is_shared |= track->source != busy->source;
       }
   if (!is_shared)
     return;
 
   builder = lull_builder_new (-1, NULL);
-  batch = lull_batch_new (builder);
-  lull_batch_append_union (batch, lull_batch_track (batch, &(LullTrackKey){ .kind = LULL_TRACK_BUSY }), work);
-  lull_batch_free (batch);
+  lull_builder_unite (builder, &(LullTrackKey){ .kind = LULL_TRACK_BUSY }, work);
   if ((index = lull_builder_finish (builder, NULL, NULL)) == NULL)
     return;
   g_ptr_array_add (self->unions, index);

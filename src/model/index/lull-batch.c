@@ -3,6 +3,7 @@
 #include "model/index/lull-builder-private.h"
 
 #define MAX_EVENTS (1 << 18)
+#define PREFETCHED_EVENTS 4
 #define MAX_REMEMBERED_NAMES 65536
 #define MAX_DURATION_NS (LULL_SECOND * 3600 * 24 * 30)
 
@@ -11,6 +12,9 @@ typedef struct
   LullEvent *events;
   guint n_events;
   guint capacity;
+  gint64 free_from_ns;
+  gboolean is_tangled; /* an event came before the one before it was over */
+  gboolean fills_first_lane;
 } Bucket;
 
 struct _LullBatch
@@ -98,15 +102,22 @@ get_touched (const LullBatch *self, guint index)
 }
 
 static void
-stack_bucket (LullBuilderTrack *track, const Bucket *bucket, guint32 *lanes)
+stack_bucket (LullBuilderTrack *track, Bucket *bucket, guint32 *lanes)
 {
   if (track->has_last && lull_event_precedes (&bucket->events[0], &track->last))
     {
       track->is_unordered = TRUE;
       lull_stacker_clear (&track->stacker);
     }
-  for (guint i = 0; i < bucket->n_events; i++)
-    lanes[i] = lull_stacker_place (&track->stacker, lull_event_span (&bucket->events[i]));
+
+  /* Events that follow one another stay in the lowest lane once they are in it, so only the last one matters there. */
+  lull_stacker_place_events (&track->stacker, bucket->events, 1, lanes);
+  bucket->fills_first_lane = !bucket->is_tangled && lanes[0] == 0;
+  if (!bucket->fills_first_lane)
+    lull_stacker_place_events (&track->stacker, bucket->events + 1, bucket->n_events - 1, lanes + 1);
+  else if (bucket->n_events > 1)
+    lull_stacker_place_events (&track->stacker, bucket->events + bucket->n_events - 1, 1, lanes);
+
   if (track->key.kind == LULL_TRACK_STREAM)
     lull_builder_track_watch_durations (track, bucket->events, bucket->n_events);
   track->last = bucket->events[bucket->n_events - 1];
@@ -149,6 +160,11 @@ pack_bucket (LullBatch *self, LullTrackId track, const guint32 *lanes)
   guint high = 0;
   guint32 *ends;
 
+  if (bucket->fills_first_lane)
+    {
+      pack_lane (self, track, 0, bucket->events, bucket->n_events);
+      return;
+    }
   for (guint i = 0; i < bucket->n_events; i++)
     {
       low = MIN (low, lanes[i]);
@@ -242,7 +258,8 @@ commit (LullBatch *self, gboolean ends_job)
       Bucket *bucket = &self->buckets[get_touched (self, i)];
 
       g_array_set_size (self->scratch, MAX (self->scratch->len, bucket->n_events));
-      lull_sort_events (bucket->events, bucket->n_events, (LullEvent *) (gpointer) self->scratch->data);
+      if (bucket->is_tangled)
+        lull_sort_events (bucket->events, bucket->n_events, (LullEvent *) (gpointer) self->scratch->data);
     }
 
   lull_batch_wait_turn (self);
@@ -348,29 +365,44 @@ prepare_bucket (LullBatch *self, LullTrackId track)
     }
   bucket = &self->buckets[track];
   if (bucket->n_events == 0)
-    g_array_append_val (self->touched, track);
+    {
+      g_array_append_val (self->touched, track);
+      bucket->free_from_ns = G_MININT64;
+      bucket->is_tangled = FALSE;
+    }
   if (bucket->n_events == bucket->capacity)
     {
       self->capacity += bucket->capacity + 8;
       bucket->capacity += bucket->capacity + 8;
-      bucket->events = g_renew (LullEvent, bucket->events, bucket->capacity);
+      bucket->events = g_renew (LullEvent, bucket->events, bucket->capacity + PREFETCHED_EVENTS);
     }
   return bucket;
 }
 
-void
-lull_batch_append (LullBatch *self, LullTrackId track, const LullEvent *event)
+static inline void
+append (LullBatch *self, LullTrackId track, const LullEvent *event)
 {
   Bucket *bucket = track < self->n_buckets ? &self->buckets[track] : NULL;
 
   if (G_UNLIKELY (bucket == NULL || bucket->n_events == 0 || bucket->n_events == bucket->capacity))
     bucket = prepare_bucket (self, track);
+  bucket->is_tangled |= event->start_ns < bucket->free_from_ns;
+  bucket->free_from_ns = lull_add_wrapping (event->end_ns, event->end_ns == event->start_ns);
+
+  /* Tracks take turns too irregularly for the processor to foresee these writes. */
+  __builtin_prefetch (&bucket->events[bucket->n_events + PREFETCHED_EVENTS], TRUE);
   bucket->events[bucket->n_events++] = *event;
   if (G_UNLIKELY (++self->n_events == MAX_EVENTS))
     {
       commit (self, FALSE);
       lull_builder_report (self->builder, 0);
     }
+}
+
+void
+lull_batch_append (LullBatch *self, LullTrackId track, const LullEvent *event)
+{
+  append (self, track, event);
 }
 
 static void
@@ -405,7 +437,7 @@ lull_batch_add (LullBatch *self, LullTrackId track, const LullEvent *event)
       lull_add_wrapping (self->tally.kernel_ns, event->kind == LULL_EVENT_KERNEL ? end_ns - event->start_ns : 0);
   self->tally.span.start_ns = MIN (self->tally.span.start_ns, event->start_ns);
   self->tally.span.end_ns = MAX (self->tally.span.end_ns, end_ns);
-  lull_batch_append (self, track, event);
+  append (self, track, event);
 }
 
 void
@@ -420,19 +452,4 @@ lull_batch_add_sync (LullBatch *self, gint64 gpu, gint64 process, gint64 stream,
     lull_batch_append (self,
                        lull_batch_track (self, &(LullTrackKey){ LULL_TRACK_SYNCS, LULL_NO_NAME, gpu, process, stream }),
                        &record);
-}
-
-void
-lull_batch_append_union (LullBatch *self, LullTrackId track, LullMerge *merge)
-{
-  const LullEvent *event = lull_merge_next (merge, NULL);
-
-  while (event != NULL)
-    {
-      LullEvent busy = { .start_ns = event->start_ns, .end_ns = event->end_ns, .kind = LULL_EVENT_BUSY };
-
-      while ((event = lull_merge_next (merge, NULL)) != NULL && event->start_ns <= busy.end_ns)
-        busy.end_ns = MAX (busy.end_ns, event->end_ns);
-      lull_batch_append (self, track, &busy);
-    }
 }

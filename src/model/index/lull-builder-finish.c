@@ -240,7 +240,7 @@ lull_string_chunks (GArray *chunks, GBytes *data, guint32 n_names)
 }
 
 static void
-rework (guint number, guint worker, gpointer data)
+merge_anew (guint number, guint worker, gpointer data)
 {
   const Finish *finish = data;
   const Rework *job = &g_array_index (finish->jobs, Rework, number);
@@ -254,27 +254,32 @@ rework (guint number, guint worker, gpointer data)
     return;
   for (guint i = 0; i < lanes->len; i++)
     lull_merge_add_lane (merge, &g_array_index (lanes, LullLane, i), (LullEventRef){ 0 });
-
-  if (job->key.kind == LULL_TRACK_BUSY)
-    lull_batch_append_union (batch, track, merge);
-  else
-    while ((event = lull_merge_next (merge, NULL)) != NULL)
-      lull_batch_append (batch, track, event);
+  while ((event = lull_merge_next (merge, NULL)) != NULL)
+    lull_batch_append (batch, track, event);
 }
 
 static gboolean
 merge_and_unite (LullBuilder *self, GError **error)
 {
-  g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Rework));
+  g_autoptr (GArray) unions = g_array_new (FALSE, FALSE, sizeof (Rework));
+  g_autoptr (GArray) merges = g_array_new (FALSE, FALSE, sizeof (Rework));
   g_autoptr (GBytes) data = NULL;
 
   if (!lull_builder_check (self, error) || (data = lull_store_map (self->store, error)) == NULL)
     return FALSE;
 
-  g_array_set_clear_func (jobs, clear_rework);
-  plan_unions (self, jobs);
-  plan_merges (self, jobs);
-  lull_parallel_for (jobs->len, rework, &(Finish){ self, jobs, data, lull_names_count (self->names) });
+  g_array_set_clear_func (unions, clear_rework);
+  g_array_set_clear_func (merges, clear_rework);
+  plan_unions (self, unions);
+  plan_merges (self, merges);
+  lull_parallel_for (merges->len, merge_anew, &(Finish){ self, merges, data, lull_names_count (self->names) });
+  for (guint i = 0; i < unions->len; i++)
+    {
+      const Rework *job = &g_array_index (unions, Rework, i);
+      g_autoptr (GArray) lanes = lull_string_chunks (job->chunks, data, lull_names_count (self->names));
+
+      lull_builder_unite (self, &job->key, lanes);
+    }
   return TRUE;
 }
 

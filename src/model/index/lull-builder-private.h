@@ -97,8 +97,8 @@ void lull_batch_end_job (LullBatch *self);
 /* Adds an event that has been counted before, or is not to be. */
 void lull_batch_append (LullBatch *self, LullTrackId track, const LullEvent *event);
 
-/* Appends the union of the merged events as BUSY events. */
-void lull_batch_append_union (LullBatch *self, LullTrackId track, LullMerge *merge);
+/* Fills the track of @key with the union of the LullLane items in @lanes, as BUSY events. */
+void lull_builder_unite (LullBuilder *self, const LullTrackKey *key, const GArray *lanes);
 
 /* Returns: (transfer full): LullLane items that point into @chunks, which must be sorted by lane and time. */
 GArray *lull_string_chunks (GArray *chunks, GBytes *data, guint32 n_names);

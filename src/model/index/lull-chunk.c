@@ -12,6 +12,54 @@ get_cells (const LullEvent *event, gint64 cells[LULL_N_COLUMNS])
   cells[LULL_COLUMN_DETAIL] = (gint64) event->detail;
 }
 
+/* The four bytes from `kind` on, as one word. */
+static inline guint32
+get_trait_bytes (const LullEvent *event)
+{
+  guint32 bytes;
+
+  G_STATIC_ASSERT (offsetof (LullEvent, kind) + sizeof bytes == sizeof (LullEvent));
+  memcpy (&bytes, (const guint8 *) event + offsetof (LullEvent, kind), sizeof bytes);
+  return bytes;
+}
+
+static gint64
+pack_trait_bytes (guint32 bytes)
+{
+  LullEvent event = { 0 };
+
+  memcpy ((guint8 *) &event + offsetof (LullEvent, kind), &bytes, sizeof bytes);
+  return (gint64) lull_traits_pack (&event);
+}
+
+/* Starts are sorted, and traits are bounded by the bits that all and that any of them have. */
+static void
+bound_columns (const LullEvent *events, guint n_events, gint64 *restrict low, gint64 *restrict high)
+{
+  guint32 bits_of_all = G_MAXUINT32;
+  guint32 bits_of_any = 0;
+
+  get_cells (&events[0], low);
+  get_cells (&events[n_events - 1], high);
+  for (guint i = 0; i < n_events; i++)
+    {
+      gint64 cells[LULL_N_COLUMNS];
+
+      get_cells (&events[i], cells);
+#pragma GCC unroll 8
+      for (guint id = 0; id < LULL_N_COLUMNS; id++)
+        if (id != LULL_COLUMN_START && id != LULL_COLUMN_TRAITS)
+          {
+            low[id] = MIN (low[id], cells[id]);
+            high[id] = MAX (high[id], cells[id]);
+          }
+      bits_of_all &= get_trait_bytes (&events[i]);
+      bits_of_any |= get_trait_bytes (&events[i]);
+    }
+  low[LULL_COLUMN_TRAITS] = pack_trait_bytes (bits_of_all);
+  high[LULL_COLUMN_TRAITS] = pack_trait_bytes (bits_of_any);
+}
+
 /* Sets the bases and widths, and returns the bytes that one event takes. */
 static gsize
 measure_columns (LullChunk *self, const LullEvent *events)
@@ -20,21 +68,7 @@ measure_columns (LullChunk *self, const LullEvent *events)
   gint64 high[LULL_N_COLUMNS];
   gsize row_bytes = 0;
 
-  get_cells (events, low);
-  get_cells (events, high);
-  for (guint i = 1; i < self->n_events; i++)
-    {
-      gint64 cells[LULL_N_COLUMNS];
-
-      get_cells (&events[i], cells);
-#pragma GCC unroll 8
-      for (guint id = 0; id < LULL_N_COLUMNS; id++)
-        {
-          low[id] = MIN (low[id], cells[id]);
-          high[id] = MAX (high[id], cells[id]);
-        }
-    }
-
+  bound_columns (events, self->n_events, low, high);
   for (guint id = 0; id < LULL_N_COLUMNS; id++)
     {
       for (guint64 range = (guint64) high[id] - (guint64) low[id]; range != 0; range >>= 8)

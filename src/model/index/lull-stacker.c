@@ -15,8 +15,8 @@ grow (LullStacker *self)
   self->capacity = (guint) capacity;
 }
 
-guint
-lull_stacker_place (LullStacker *self, LullSpan span)
+static inline guint
+place (LullStacker *self, LullSpan span)
 {
   gsize leaf = 1;
 
@@ -29,6 +29,13 @@ lull_stacker_place (LullStacker *self, LullSpan span)
   for (gsize i = leaf / 2; i > 0; i /= 2)
     self->ends[i] = MIN (self->ends[2 * i], self->ends[2 * i + 1]);
   return (guint) (leaf - self->capacity);
+}
+
+void
+lull_stacker_place_events (LullStacker *self, const LullEvent *events, guint n_events, guint32 *lanes)
+{
+  for (guint i = 0; i < n_events; i++)
+    lanes[i] = place (self, lull_event_span (&events[i]));
 }
 
 void

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/lull-time.h"
+#include "model/lull-event.h"
 
 /* Puts each event, in order of start, into the lowest lane that is free. For nested events that is their depth. */
 typedef struct
@@ -9,5 +9,5 @@ typedef struct
   guint capacity;
 } LullStacker;
 
-guint lull_stacker_place (LullStacker *self, LullSpan span);
+void lull_stacker_place_events (LullStacker *self, const LullEvent *events, guint n_events, guint32 *lanes);
 void lull_stacker_clear (LullStacker *self);
