@@ -34,6 +34,9 @@ add_project_arguments(
   language: 'c',
 )
 
+# Before glibc 2.34, semaphores and pthread_once() are in a library of their own.
+add_project_link_arguments('-pthread', language: 'c')
+
 config = configuration_data()
 config.set_quoted('LULL_APP_ID', app_id)
 config.set_quoted('LULL_VERSION', meson.project_version())
