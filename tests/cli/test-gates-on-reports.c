@@ -48,9 +48,9 @@ test_unknown_work (void)
 }
 
 static void
-test_context_switches (void)
+test_network_metrics (void)
 {
-  assert_gates (ONE_KERNEL "event 1:58 115{1:5}\n", 0);
+  assert_gates (ONE_KERNEL "event 1:121 160{1:5}\n", 0);
 }
 
 int
@@ -58,6 +58,6 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/gates/reports/unknown-work", test_unknown_work);
-  g_test_add_func ("/gates/reports/context-switches", test_context_switches);
+  g_test_add_func ("/gates/reports/network-metrics", test_network_metrics);
   return g_test_run ();
 }

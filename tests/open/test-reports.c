@@ -10,7 +10,7 @@
   "string k\n"                                                                                                         \
   "event 1:79 107{1:20 2:30 3:1 4:0 6:7 7:3 8:0x1000000 101{1:0 10:1 13:1}}\n"                                         \
   "event 1:48 108{1:11 2:17 3:1 6:0 7:0 13:0x1000001}\n"
-#define CONTEXT_SWITCH "event 1:58 115{1:5}\n"
+#define HOST_FUNCTION "event 1:151 160{1:5}\n"
 
 static void
 write_real_report (const char *name, const char *text)
@@ -55,14 +55,14 @@ assert_read_in_part (const char *name)
   g_autofree char *link = dup_first_detail (capture, "Correlation ID");
 
   g_assert_cmpuint (capture->counts[LULL_EVENT_KERNEL], ==, 1);
-  g_assert_cmpuint (count_notices (capture, LULL_NOTICE_NEEDS_EXPORT, "GPU context switches"), ==, 1);
+  g_assert_cmpuint (count_notices (capture, LULL_NOTICE_NEEDS_EXPORT, "CUDA host functions"), ==, 1);
   g_assert_cmpstr (link, ==, "1");
 }
 
 static void
 test_exports_for_unknown_records (void)
 {
-  write_real_report ("a.nsys-rep", ONE_KERNEL CONTEXT_SWITCH);
+  write_real_report ("a.nsys-rep", ONE_KERNEL HOST_FUNCTION);
   g_setenv ("LULL_NSYS", "/nowhere", TRUE);
   assert_read_in_part ("a.nsys-rep");
   use_mock_nsys ("old");
@@ -156,7 +156,7 @@ test_beside_its_export (void)
   g_assert_cmpuint (capture->counts[LULL_EVENT_KERNEL], ==, 1);
   g_assert_cmpuint (count_notices (capture, LULL_NOTICE_DUPLICATE_FILE, "a.sqlite"), ==, 1);
 
-  write_real_report ("part/a.nsys-rep", ONE_KERNEL CONTEXT_SWITCH);
+  write_real_report ("part/a.nsys-rep", ONE_KERNEL HOST_FUNCTION);
   write_small_export ("part/a.sqlite", 17);
   g_assert_cmpuint (count_kernels (NAMES ("part")), ==, 3);
   g_assert_cmpuint (count_mock_runs (), ==, 0);
@@ -169,7 +169,7 @@ test_beside_another_export (void)
   g_autoptr (LullCapture) capture = NULL;
 
   g_setenv ("LULL_NSYS", "/nowhere", TRUE);
-  write_real_report ("run/a.nsys-rep", ONE_KERNEL CONTEXT_SWITCH);
+  write_real_report ("run/a.nsys-rep", ONE_KERNEL HOST_FUNCTION);
   write_small_export ("run/a.sqlite", 18);
   capture = open_files (NAMES ("run"));
   g_assert_cmpuint (capture->n_sources, ==, 2);

@@ -76,6 +76,55 @@ test_work (void)
   g_assert_cmpuint (count_notices (capture, LULL_NOTICE_NEEDS_EXPORT, NULL), ==, 0);
 }
 
+static void
+test_peer_copy (void)
+{
+  g_autoptr (LullCapture) capture =
+      import_report ("event 1:80 107{1:1 2:2 3:5 4:3 6:8 7:1 8:" PID1 " 102{1:64 2:10 6:2 7:1 8:3 9:4 11:9}}\n");
+
+  assert_details (capture, "Memcpy PtoP",
+                  "CUDA device: 3\nCorrelation ID: 5\nKind of copy: Peer to peer\nSource device: 2\nSource context: 1\n"
+                  "Destination device: 3\nDestination context: 4\nGraph node: 9\n");
+}
+
+static void
+test_context_switches (void)
+{
+  g_autoptr (LullCapture) capture = import_report ("block 2\nsession 2{44:1}\n"
+                                                   "event 1:58 114{1:8 2:0 3:0 4:482 6:10 7:" PID1 " 8:1}\n"
+                                                   "event 1:58 114{1:7 2:0 3:1 4:482 6:20 7:" PID1 " 8:1}\n"
+                                                   "event 1:58 114{1:8 2:0 3:2 4:498 6:21 7:" PID2 " 8:1}\n"
+                                                   "event 1:58 114{1:7 2:0 3:3 4:498 6:40 7:" PID2 " 8:1}\n"
+                                                   "event 1:27 113{2:" PID2 " 6:\"other\"}\n");
+
+  assert_events (capture, "contexts gpu=1\n  10..20 pid 1 value=1\n  21..40 other value=2\n");
+  assert_fact (capture, LULL_FACT_TOOL_FLAGS, "--gpuctxsw=true");
+  g_assert_cmpuint (count_notices (capture, LULL_NOTICE_NEEDS_EXPORT, NULL), ==, 0);
+}
+
+static void
+test_page_faults (void)
+{
+  g_autoptr (LullCapture) capture = import_report ("string fill\nstring /opt/app\nsession 2{26{44:1 48:1}}\n"
+                                                   "event 1:119 124{1:5 2:" PID1 " 3:0x1000 4{1:0 2:1 8:77}}\n"
+                                                   "event 1:120 125{1:10 2:20 3:0 4:" PID1 " 5:0x2000 6:30 7:2}\n");
+
+  assert_events (capture, "migrations gpu=0 pid=1\n  5 CPU page fault value=1\n  10..20 GPU page fault value=30\n");
+  assert_details (capture, "CPU page fault", "Address: 0x1000\nFunction: fill (user)\nModule: /opt/app (private)\n");
+  assert_details (capture, "GPU page fault", "CUDA device: 0\nAddress: 0x2000\nPage faults: 30\nAccess: Write\n");
+  assert_fact (capture, LULL_FACT_TOOL_FLAGS, "--cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true");
+  g_assert_cmpuint (count_notices (capture, LULL_NOTICE_NEEDS_EXPORT, NULL), ==, 0);
+}
+
+static void
+test_implausible_page_fault (void)
+{
+  g_autoptr (LullCapture) capture = import_report ("event 1:120 125{1:10 2:20 3:0 4:" PID1 " 5:0x2000 6:2 7:30}\n");
+
+  g_assert_cmpuint (capture->counts[LULL_EVENT_FAULT], ==, 1);
+  g_assert_cmpuint (count_notices (capture, LULL_NOTICE_NEEDS_EXPORT, NULL), ==, 1);
+}
+
 /* The domain is defined after its first use, and the process is named last. */
 static void
 test_host (void)
@@ -219,14 +268,14 @@ test_facts (void)
       "  30{1:\"CUDA_MODULE_LOADING\" 2:\"EAGER\"}}}\n"
       "session 16{1{1:9 2:10 5:\"7200000000000\" 6:\"Offset\"} 1{1:7 2:1 5:\"-100\" 6:\"Offset\"}"
       "  1{1:1 2:3 5:\"-20\" 6:\"Offset\"} 1{1:3 2:9 5:\"16746744073709551616\" 6:\"Offset\"}}\n"
-      "recorder 6:\"2022.4.1.21-0db2c85\" 25:\"nsys profile --gpuctxsw true train -v\"\n"
+      "recorder 6:\"2022.4.1.21-0db2c85\" 25:\"nsys profile --cudabacktrace all train -v\"\n"
       "event 1:39 102{1:39 2:1 7:\"MPI Rank 3\" 9:" TID1 "}\n"
       "event 1:49 110{3:1 4:\"Started.\"}\n"
       "event 1:49 110{3:2 4:\"Lost.\"}\n");
   const LullSource *source = capture->sources;
 
   assert_fact (capture, LULL_FACT_TOOL_VERSION, "2022.4.1.21");
-  assert_fact (capture, LULL_FACT_TOOL_FLAGS, "--trace=cuda,nvtx --gpuctxsw=true --cuda-memory-usage=true");
+  assert_fact (capture, LULL_FACT_TOOL_FLAGS, "--trace=cuda,nvtx --cuda-memory-usage=true --cudabacktrace=all");
   assert_fact (capture, LULL_FACT_HOST, "node7");
   assert_fact (capture, LULL_FACT_COMMAND, "train -v");
   assert_fact (capture, LULL_FACT_LAUNCH_BLOCKING, "1");
@@ -308,6 +357,17 @@ test_cut_off (void)
     }
 }
 
+static void
+test_added_line_break (void)
+{
+  g_autoptr (GByteArray) report = g_bytes_unref_to_array (lull_rep_write ("string k\n" KERNEL));
+  g_autoptr (GBytes) bytes =
+      g_byte_array_free_to_bytes (g_byte_array_append (g_steal_pointer (&report), (const guint8 *) "\r\n", 2));
+  g_autoptr (LullCapture) capture = try_bytes (bytes, g_bytes_get_size (bytes), NULL);
+
+  assert_events (capture, "stream gpu=0 pid=1 stream=7\n  20..30 k link=1\n");
+}
+
 /* Leaves out what the reports hold and their exporters lost: CUDA's own overhead, and which stacks are empty. */
 static char *
 dup_comparable_events (const char *folder, const char *stem, const char *suffix)
@@ -349,6 +409,10 @@ main (int argc, char **argv)
 {
   lull_test_init (&argc, &argv);
   g_test_add_func ("/sqlite/reports/work", test_work);
+  g_test_add_func ("/sqlite/reports/peer-copy", test_peer_copy);
+  g_test_add_func ("/sqlite/reports/context-switches", test_context_switches);
+  g_test_add_func ("/sqlite/reports/page-faults", test_page_faults);
+  g_test_add_func ("/sqlite/reports/implausible-page-fault", test_implausible_page_fault);
   g_test_add_func ("/sqlite/reports/host", test_host);
   g_test_add_func ("/sqlite/reports/structured-payload", test_structured_payload);
   g_test_add_func ("/sqlite/reports/backtraces", test_backtraces);
@@ -360,6 +424,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sqlite/reports/unknown-records", test_unknown_records);
   g_test_add_func ("/sqlite/reports/checks", test_checks);
   g_test_add_func ("/sqlite/reports/cut-off", test_cut_off);
+  g_test_add_func ("/sqlite/reports/added-line-break", test_added_line_break);
   g_test_add_func ("/sqlite/reports/public-pairs", test_public_pairs);
   return g_test_run ();
 }

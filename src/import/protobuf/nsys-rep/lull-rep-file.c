@@ -10,6 +10,7 @@
 #define TRAILER "U3w[END]"
 #define EVENTS_MAGIC "QDTEXT00"
 #define MAGIC_BYTES 8
+#define TAIL_BYTES 64
 
 #define MAX_MESSAGE_BYTES (256 << 20)
 #define MAX_BLOCK_BYTES (256 << 20)
@@ -218,20 +219,25 @@ find_section (const Cursor *whole, LullWire directory, const char *name)
   return (Cursor){ whole->file };
 }
 
-/* The file ends with the offset of its directory, and a mark. */
+/* The file ends with the offset of its directory, and a mark. Tools that take it for text add a line break to that. */
 static gboolean
 find_directory (LullRepFile *self, guint64 size, Cursor *directory)
 {
-  struct
-  {
-    guint64 offset;
-    char mark[MAGIC_BYTES];
-  } trailer;
+  guint8 tail[TAIL_BYTES];
+  gsize length = MIN (size, sizeof tail);
+  guint64 tail_offset = size - length;
+  guint64 offset;
 
-  if (size < sizeof trailer || !read_at (self, size - sizeof trailer, &trailer, sizeof trailer)
-      || memcmp (trailer.mark, TRAILER, MAGIC_BYTES) != 0)
+  if (!read_at (self, tail_offset, tail, length))
     return FALSE;
-  *directory = (Cursor){ self, MIN (GUINT64_FROM_LE (trailer.offset), size - sizeof trailer), size - sizeof trailer };
+  while (length > 0 && g_ascii_isspace (tail[length - 1]))
+    length--;
+  if (length < sizeof offset + MAGIC_BYTES || memcmp (tail + length - MAGIC_BYTES, TRAILER, MAGIC_BYTES) != 0)
+    return FALSE;
+
+  length -= sizeof offset + MAGIC_BYTES;
+  memcpy (&offset, tail + length, sizeof offset);
+  *directory = (Cursor){ self, MIN (GUINT64_FROM_LE (offset), tail_offset + length), tail_offset + length };
   return TRUE;
 }
 

@@ -41,10 +41,19 @@ static const LullRepColumn kernel[] = {
 };
 
 static const LullRepColumn copy[] = {
-  { "bytes", INNER (1), REQUIRED }, { "copyKind", INNER (2), REQUIRED },
-  { "srcKind", INNER (4) },         { "dstKind", INNER (5) },
-  { "migrationCause", INNER (10) }, { "virtualAddress", INNER (12) },
-  { "copyCount", INNER (16) },      { 0 },
+  { "bytes", INNER (1), REQUIRED },
+  { "copyKind", INNER (2), REQUIRED },
+  { "srcKind", INNER (4) },
+  { "dstKind", INNER (5) },
+  { "srcDeviceId", INNER (6) },
+  { "srcContextId", INNER (7) },
+  { "dstDeviceId", INNER (8) },
+  { "dstContextId", INNER (9) },
+  { "migrationCause", INNER (10) },
+  { "graphNodeId", INNER (11) },
+  { "virtualAddress", INNER (12) },
+  { "copyCount", INNER (16) },
+  { 0 },
 };
 
 static const LullRepColumn fill[] = {
@@ -101,6 +110,31 @@ static const LullRepColumn sample[] = {
 static const LullRepColumn scheduling[] = {
   { "start", 1, REQUIRED },     { "cpu", 3 },         { "isSchedIn", 4, REQUIRED },
   { "globalTid", 6, REQUIRED }, { "threadState", 5 }, { 0 },
+};
+
+static const LullRepColumn context_switch[] = {
+  { "timestamp", 6, REQUIRED }, { "tag", 1, REQUIRED }, { "contextId", 4, REQUIRED },
+  { "globalPid", 7 },           { "gpuId", 8 },         { 0 },
+};
+
+static const LullRepColumn cpu_fault[] = {
+  { "start", 1, REQUIRED },
+  { "globalPid", 2, REQUIRED },
+  { "address", 3, REQUIRED },
+  { "CpuInstruction", INNER (LULL_REP_FRAME_SYMBOL), STRING },
+  { "module", INNER (LULL_REP_FRAME_MODULE), STRING },
+  { 0 },
+};
+
+static const LullRepColumn gpu_fault[] = {
+  { "start", 1, REQUIRED },
+  { "end", 2, REQUIRED },
+  { "globalPid", 4, REQUIRED },
+  { "deviceId", 3, REQUIRED },
+  { "address", 5, REQUIRED },
+  { "numberOfPageFaults", 6, REQUIRED },
+  { "faultAccessType", LULL_REP_FAULT_ACCESS, REQUIRED },
+  { 0 },
 };
 
 static const LullRepColumn diagnostic[] = { { "severity", 3, REQUIRED }, { "text", 4, LULL_REP_TEXT }, { 0 } };
@@ -191,7 +225,10 @@ const LullRepKind lull_rep_kinds[] = {
   { 106, NULL, LULL_REP_USE_ROW, "SCHED_EVENTS", { scheduling } },
   { 110, NULL, LULL_REP_USE_DIAGNOSTIC, NULL, { diagnostic } },
   { 113, NULL, LULL_REP_USE_PROCESS },
+  { 114, NULL, LULL_REP_USE_ROW, "GPU_CONTEXT_SWITCH_EVENTS", { context_switch } },
   { 123, NULL, LULL_REP_USE_ROW, "CUDA_GPU_MEMORY_USAGE_EVENTS", { allocation }, 13 },
+  { 124, NULL, LULL_REP_USE_ROW, "CUDA_UM_CPU_PAGE_FAULT_EVENTS", { cpu_fault }, 4 },
+  { 125, NULL, LULL_REP_USE_GPU_FAULT, "CUDA_UM_GPU_PAGE_FAULT_EVENTS", { gpu_fault } },
   { 129, NULL, LULL_REP_USE_ROW, "CUDA_GPU_MEMORY_POOL_EVENTS", { pool }, 9 },
 
   /* The tracing of an API began, ended or failed; a library was mapped. */
@@ -207,9 +244,7 @@ const LullRepKind lull_rep_kinds[] = {
   LOST (LULL_REP_BY_TYPE, "40 51 81 93 115 116 128 139 140 143", NOT_SHOWN, "CPU counters"),
   LOST (LULL_REP_HOST, "78", NEEDS_EXPORT, "OpenMP events"),
   LOST (LULL_REP_HOST, "92 93", NEEDS_EXPORT, "batches of graphics work"),
-  LOST (LULL_REP_BY_TYPE, "58", NEEDS_EXPORT, "GPU context switches"),
   LOST (LULL_REP_BY_TYPE, "109 118", NEEDS_EXPORT, "WDDM queues"),
-  LOST (LULL_REP_BY_TYPE, "119 120", NEEDS_EXPORT, "page faults of unified memory"),
   LOST (LULL_REP_BY_TYPE, "121 122 137", NEEDS_EXPORT, "network metrics"),
   LOST (LULL_REP_BY_TYPE, "151", NEEDS_EXPORT, "CUDA host functions"),
 };

@@ -141,6 +141,17 @@ read_nvtx (Reading *self, Worker *worker, LullRepRecord *record)
   read_row (worker, record);
 }
 
+/* The count and the kind of access were equal in every record that could be compared with an export, so only the order
+ * of the export's columns tells them apart. Had they changed places, counts would soon pass the last kind. */
+static void
+read_gpu_fault (Worker *worker, const LullRepRecord *record)
+{
+  const guint64 last_access = 4;
+
+  worker->counts.unreadable += record->fields.values[LULL_REP_FAULT_ACCESS] > last_access;
+  read_row (worker, record);
+}
+
 /* Returns FALSE if the report cannot be trusted. */
 static inline gboolean
 read_event (Reading *self, Worker *worker, const guint8 *bytes, gsize size)
@@ -166,6 +177,9 @@ read_event (Reading *self, Worker *worker, const guint8 *bytes, gsize size)
       break;
     case LULL_REP_USE_SAMPLE:
       read_sample (worker, &record);
+      break;
+    case LULL_REP_USE_GPU_FAULT:
+      read_gpu_fault (worker, &record);
       break;
     case LULL_REP_USE_NVTX:
       read_nvtx (self, worker, &record);

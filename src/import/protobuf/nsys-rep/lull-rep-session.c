@@ -54,6 +54,7 @@ static const struct
   { { 2, 1 }, 129, "CAPTURE_EVENT_TYPE", "CuBLAS" },
   { { 2, 1 }, 162, "CAPTURE_EVENT_TYPE", "OpenACC" },
   { { 18, 1 }, 1, "MPI_TRACE_OPTIONS:COLLECT_MPI_TRACE", "true" },
+  { { 44 }, 1, "COLLECT_GPU_CTX_SW_TRACE", "true" },
   { { 69, 1 }, 1, "LINUX_PERF_OPTIONS:COLLECT_CPU_CTXSW_TRACE", "true" },
   { { 69, 3 }, 1, "LINUX_PERF_OPTIONS:COLLECT_IP_BACKTRACE_SAMPLES", "true" },
   { { 70, 1 }, ANY_VALUE, "GPU_METRICS_OPTIONS:SAMPLING_FREQUENCY", "set" },
@@ -61,8 +62,21 @@ static const struct
   { { 92, 3 }, 0, "CUDA_SKIP_SOME_API_CALLS", "false" },
   { { OPTIONS_PROCESS, 43 }, 1, "COLLECT_GPU_MEMORY_USAGE", "true" },
   { { 92, 4 }, 1, "COLLECT_GPU_MEMORY_USAGE", "true" },
+  { { OPTIONS_PROCESS, 44 }, 1, "COLLECT_UVM_CPU_PAGE_FAULTS", "true" },
+  { { OPTIONS_PROCESS, 48 }, 1, "COLLECT_UVM_GPU_PAGE_FAULTS", "true" },
   { { OPTIONS_PROCESS, 49, 1 }, 1, "CUDA_GRAPH_TRACE_OPTIONS:MODE", "Node" },
   { { 92, 9, 1 }, 1, "CUDA_GRAPH_TRACE_OPTIONS:MODE", "Node" },
+};
+
+/* Options whose fields are not known, or not in every version, by what the profiler's command line has. */
+static const struct
+{
+  const char *pattern;
+  const char *name;
+} arguments[] = {
+  { " --cudabacktrace[= ]all", "CUDA_BACKTRACE_OPTIONS:COLLECT_OTHER_BACKTRACES" },
+  { " --cuda-um-cpu-page-faults[= ]true", "COLLECT_UVM_CPU_PAGE_FAULTS" },
+  { " --cuda-um-gpu-page-faults[= ]true", "COLLECT_UVM_GPU_PAGE_FAULTS" },
 };
 
 /* The variables are separated by zero bytes here, and by semicolons in an export. */
@@ -149,7 +163,6 @@ add_process (LullRep *self, LullWire process)
       add_variable (self, lull_wire_enter (&field));
 }
 
-/* For options whose fields are not known. */
 static gboolean
 was_started_with (const LullRep *self, const char *pattern)
 {
@@ -191,9 +204,8 @@ lull_rep_add_session (LullRep *self)
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)
     if (has_option (chosen, options[i].path, options[i].number))
       lull_rep_add_pair (self, OPTIONS_TABLE, options[i].name, options[i].value);
-  if (was_started_with (self, " --cudabacktrace[= ]all"))
-    lull_rep_add_pair (self, OPTIONS_TABLE, "CUDA_BACKTRACE_OPTIONS:COLLECT_OTHER_BACKTRACES", "true");
-  if (was_started_with (self, " --gpuctxsw[= ]true"))
-    lull_rep_add_pair (self, OPTIONS_TABLE, "COLLECT_GPU_CTX_SW_TRACE", "true");
+  for (guint i = 0; i < G_N_ELEMENTS (arguments); i++)
+    if (was_started_with (self, arguments[i].pattern))
+      lull_rep_add_pair (self, OPTIONS_TABLE, arguments[i].name, "true");
   set_version (self);
 }
