@@ -2,6 +2,8 @@
 from pathlib import Path
 
 US = 1000
+# Real timestamps are long varints: PyTorch counts from 1970, and ROCm from boot.
+UTC_NS, BOOT_NS = 1_800_000_000 * 10**9, 86_400 * 10**9
 NAMES = [f"{operation}_{size}_fusion" for operation in ("conv", "gemm", "softmax", "norm") for size in (16, 32, 64, 128)]
 
 
@@ -75,7 +77,7 @@ def pytorch_perfetto(path: Path, count: int) -> None:
     def annotation(name: str, value: int) -> bytes:
         return message(4, message(10, name), number(4, value))
 
-    starts = range(20 * US, (count // 4 + 1) * 20 * US, 20 * US)
+    starts = range(UTC_NS, UTC_NS + count // 4 * 20 * US, 20 * US)
     described = annotation("External id", 1) + annotation("Record function id", 0) + annotation("Ev Idx", 1)
     outer, inner = (message(11, begin(2, name, 1), described) for name in (17, 18))
     call, close = begin(2, 19, 2) + annotation("cbid", 211), end(2)
@@ -100,11 +102,12 @@ def rocm_perfetto(path: Path, count: int) -> None:
         return message(4, number(1, name), number(3, value))
 
     described = b"".join(annotation(name, 10**12) for name in range(3, 10))
+    starts = range(BOOT_NS, BOOT_NS + count // 2 * 20 * US, 20 * US)
     agent = message(4, number(1, 2), message(6, "Agent-2"))
     with path.open("wb") as file:
         file.write(perfetto_head(interned(2, [*NAMES, "hipLaunchKernel"]), interned(1, ["hip_api", "kernel_dispatch"]), interned(
             3, ["corr_id", "agent", "begin_ns", "end_ns", "delta_ns", "tid", "kind", "operation", "ancestor_id"])))
         for track, head, delay in ((2, begin(2, 17, 1) + described, 0), (3, begin(3, 1, 2) + described + agent, 9 * US)):
             close = end(track)
-            file.writelines(packet(i * 20 * US + delay, message(11, head, annotation(1, i))) + packet(i * 20 * US + delay + 7 * US, close)
-                            for i in range(1, count // 2 + 1))
+            file.writelines(packet(start + delay, message(11, head, annotation(1, i))) + packet(start + delay + 7 * US, close)
+                            for i, start in enumerate(starts, 1))

@@ -290,6 +290,34 @@ test_damage (void)
   survive_damage (&lull_perfetto_importer, sequences);
 }
 
+/* Cores read pieces of a file before they know where its packets start. Here a piece also starts inside a long text,
+ * which is made of packets that must not count. */
+static void
+test_many_pieces (void)
+{
+  const guint n_slices = 20000;
+  g_autoptr (GByteArray) trace = encode_text (THREAD_TRACK (2, 40, 41, "main"));
+  g_autoptr (GByteArray) slice = encode_text (BEGIN (100, 2, "23:'a name that takes up some room'") END (110, 2));
+  g_autoptr (GByteArray) slices = g_byte_array_new ();
+  GByteArray *quoted = g_byte_array_new ();
+
+  for (guint i = 0; i < n_slices; i++)
+    g_byte_array_append (slices, slice->data, slice->len);
+  lull_encode_bytes (quoted, 900, slices->data, slices->len);
+  g_byte_array_append (trace, slices->data, slices->len);
+  lull_encode_message (trace, 1, quoted);
+  g_byte_array_append (trace, slices->data, slices->len);
+
+  g_autoptr (LullCapture) whole = import_bytes (&lull_perfetto_importer, trace);
+  g_autoptr (LullCapture) cut =
+      import_bytes (&lull_perfetto_importer, g_byte_array_set_size (trace, trace->len - slices->len - 1));
+
+  g_assert_cmpuint (whole->counts[LULL_EVENT_RANGE], ==, 2 * n_slices);
+  g_assert_cmpuint (whole->n_notices, ==, 0);
+  g_assert_cmpuint (cut->counts[LULL_EVENT_RANGE], ==, n_slices);
+  g_assert_cmpuint (count_notices (cut, LULL_NOTICE_CUT_OFF), ==, 1);
+}
+
 static void
 test_rocm_folder (void)
 {
@@ -335,6 +363,7 @@ main (int argc, char **argv)
   g_test_add_func ("/perfetto/compressed", test_compressed);
   g_test_add_func ("/perfetto/expansion-limit", test_expansion_limit);
   g_test_add_func ("/perfetto/damage", test_damage);
+  g_test_add_func ("/perfetto/many-pieces", test_many_pieces);
   g_test_add_func ("/perfetto/other-files", test_other_files);
   return g_test_run ();
 }

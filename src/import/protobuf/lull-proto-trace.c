@@ -23,15 +23,23 @@ run_job (LullBatch *batch, guint job, guint worker, gpointer data, GError **erro
   return TRUE;
 }
 
+GPtrArray *
+lull_proto_new_buffers (guint element_size)
+{
+  GPtrArray *buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+
+  for (guint i = 0; i < lull_count_workers (); i++)
+    g_ptr_array_add (buffers, g_array_new (FALSE, FALSE, element_size));
+  return buffers;
+}
+
 gboolean
 lull_proto_trace_run (LullChromeTrace *trace, const char *format, guint n_jobs, LullProtoDecodeFunc decode,
                       GError **error)
 {
-  g_autoptr (GPtrArray) buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  g_autoptr (GPtrArray) buffers = lull_proto_new_buffers (sizeof (LullChromeRecord));
   Run run = { trace, decode, buffers };
 
-  for (guint i = 0; i < lull_count_workers (); i++)
-    g_ptr_array_add (buffers, g_array_new (FALSE, FALSE, sizeof (LullChromeRecord)));
   lull_builder_set_format (trace->builder, format);
   if (!lull_builder_run (trace->builder, n_jobs, run_job, &run, error))
     return FALSE;

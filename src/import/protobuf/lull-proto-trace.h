@@ -17,6 +17,9 @@
 /* Appends the LullChromeRecords of one job. Runs on any thread. */
 typedef void (*LullProtoDecodeFunc) (gpointer source, guint job, GArray *records);
 
+/* Returns: (transfer full): an empty GArray for each worker */
+GPtrArray *lull_proto_new_buffers (guint element_size);
+
 /* Decodes on all cores, passes the records on in order, and finishes the trace. */
 gboolean lull_proto_trace_run (LullChromeTrace *trace, const char *format, guint n_jobs, LullProtoDecodeFunc decode,
                                GError **error);

@@ -68,7 +68,7 @@ static inline gboolean
 lull_wire_read_varint (LullWire *self, guint64 *value)
 {
   const guint8 *at = self->at;
-  gsize longest;
+  gsize left;
   guint64 sum = 0;
 
   if (G_LIKELY (at < self->end && *at < 0x80))
@@ -78,9 +78,12 @@ lull_wire_read_varint (LullWire *self, guint64 *value)
       return TRUE;
     }
 
-  longest = MIN (lull_wire_left (self), LULL_WIRE_LONGEST_VARINT);
-  for (gsize i = 0; i < longest; i++)
+  left = lull_wire_left (self);
+#pragma GCC unroll 10
+  for (gsize i = 0; i < LULL_WIRE_LONGEST_VARINT; i++)
     {
+      if (G_UNLIKELY (i == left))
+        break;
       sum |= (guint64) (at[i] & 0x7f) << (7 * i);
       if (at[i] < 0x80)
         {

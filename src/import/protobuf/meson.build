@@ -5,6 +5,7 @@ import_sources += files(
   'perfetto/lull-perfetto-args.c',
   'perfetto/lull-perfetto-clocks.c',
   'perfetto/lull-perfetto-events.c',
+  'perfetto/lull-perfetto-headers.c',
   'perfetto/lull-perfetto-names.c',
   'perfetto/lull-perfetto-packets.c',
   'perfetto/lull-perfetto-pairs.c',

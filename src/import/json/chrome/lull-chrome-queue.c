@@ -25,6 +25,13 @@ typedef struct
   guint position;
 } Call;
 
+typedef struct
+{
+  LullTrackKey key;
+  LullTrackId id;
+  gboolean is_known;
+} RecentTrack;
+
 struct _LullChromeQueue
 {
   LullBuilder *builder;
@@ -35,6 +42,7 @@ struct _LullChromeQueue
   gboolean has_doubtful_launches;
   LullSpan extent;       /* of the events whose time is not odd */
   GByteArray *described; /* by track: its context was stated */
+  RecentTrack recent_tracks[LULL_N_TRACK_KINDS];
 
   gint64 process; /* of the latest call */
   gboolean has_calls;
@@ -239,6 +247,17 @@ describe_stream (LullChromeQueue *self, LullTrackId track, const LullChromeItem 
   self->described->data[track] = TRUE;
 }
 
+/* Most events are on the same track as the last one of their kind. */
+static LullTrackId
+find_track (LullChromeQueue *self, LullBatch *batch, const LullTrackKey *key)
+{
+  RecentTrack *recent = &self->recent_tracks[key->kind];
+
+  if (!recent->is_known || memcmp (&recent->key, key, sizeof *key) != 0)
+    *recent = (RecentTrack){ *key, lull_batch_track (batch, key), TRUE };
+  return recent->id;
+}
+
 static void
 pass_on (LullChromeQueue *self, LullBatch *batch, const LullChromeItem *item)
 {
@@ -249,7 +268,7 @@ pass_on (LullChromeQueue *self, LullBatch *batch, const LullChromeItem *item)
       lull_batch_add_sync (batch, item->key.gpu, item->key.process, item->key.id, item->event.link, item->event.value);
       return;
     }
-  track = lull_batch_track (batch, &item->key);
+  track = find_track (self, batch, &item->key);
   if (item->key.kind == LULL_TRACK_STREAM && item->context != LULL_NO_ID)
     describe_stream (self, track, item);
   lull_batch_add (batch, track, &item->event);

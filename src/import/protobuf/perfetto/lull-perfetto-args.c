@@ -8,25 +8,25 @@
 /* An interned string can be repeated at no cost to the file. */
 #define MAX_ARGS_BYTES (1 << 20)
 
-LULL_PROTO_HOT LullPerfettoAnnotation
-lull_perfetto_read_annotation (LullIdMap *names, LullWire message)
+LULL_PROTO_HOT void
+lull_perfetto_annotation_read (LullPerfettoAnnotation *self, LullIdMap *names, const LullWireField *holder)
 {
-  LullPerfettoAnnotation annotation = { 0 };
+  LullWire message = lull_wire_enter (holder);
   LullWireField field;
 
+  *self = (LullPerfettoAnnotation){ 0 };
   while (lull_wire_next (&message, &field))
     if (field.number == ANNOTATION_NAME_IID)
-      annotation.name = lull_interned_get (names, LULL_INTERNED_ANNOTATION_NAME, field.value)->name;
+      self->name = lull_interned_get (names, LULL_INTERNED_ANNOTATION_NAME, field.value)->name;
     else if (field.number == ANNOTATION_NAME)
-      annotation.name = lull_proto_text (&field);
+      self->name = lull_proto_text (&field);
     else
-      annotation.value = field;
+      self->value = field;
 
-  if (annotation.value.number == ANNOTATION_STRING || annotation.value.number == ANNOTATION_JSON)
-    annotation.text = lull_proto_text (&annotation.value);
-  else if (annotation.value.number == ANNOTATION_STRING_IID)
-    annotation.text = lull_interned_get (names, LULL_INTERNED_ANNOTATION_STRING, annotation.value.value)->name;
-  return annotation;
+  if (self->value.number == ANNOTATION_STRING || self->value.number == ANNOTATION_JSON)
+    self->text = lull_proto_text (&self->value);
+  else if (self->value.number == ANNOTATION_STRING_IID)
+    self->text = lull_interned_get (names, LULL_INTERNED_ANNOTATION_STRING, self->value.value)->name;
 }
 
 static void write_annotations (LullIdMap *names, LullWire parent, guint32 number, guint depth, GString *json);
@@ -67,8 +67,9 @@ write_annotations (LullIdMap *names, LullWire parent, guint32 number, guint dept
   while (json->len < MAX_ARGS_BYTES && lull_wire_next (&parent, &field))
     if (field.number == number)
       {
-        LullPerfettoAnnotation annotation = lull_perfetto_read_annotation (names, lull_wire_enter (&field));
+        LullPerfettoAnnotation annotation;
 
+        lull_perfetto_annotation_read (&annotation, names, &field);
         if (number == ANNOTATION_ARRAY)
           lull_args_begin_element (json);
         else
@@ -140,7 +141,10 @@ knows_annotations (LullIdMap *names, LullWire parent, guint32 number, guint dept
   while (depth <= MAX_DEPTH && lull_wire_next (&parent, &field))
     if (field.number == number)
       {
-        LullPerfettoAnnotation annotation = lull_perfetto_read_annotation (names, lull_wire_enter (&field));
+        LullPerfettoAnnotation annotation;
+
+        lull_perfetto_annotation_read (&annotation, names, &field);
+
         guint32 kind = annotation.value.number;
 
         if ((number != ANNOTATION_ARRAY && annotation.name.type == LULL_JSON_ABSENT)

@@ -22,7 +22,8 @@ typedef struct
 struct _LullPerfettoClocks
 {
   GHashTable *clocks; /* Clock */
-  Clock *latest;      /* nullable */
+  guint64 latest_key;
+  Clock *latest; /* the clock with that key; nullable */
   guint32 primary;
   gboolean has_boot;
 };
@@ -60,8 +61,9 @@ make_key (guint32 sequence, guint32 id)
 static Clock *
 find (LullPerfettoClocks *self, guint64 key)
 {
-  if (self->latest == NULL || self->latest->key != key)
+  if (self->latest_key != key)
     self->latest = g_hash_table_lookup (self->clocks, GSIZE_TO_POINTER (key));
+  self->latest_key = key;
   return self->latest;
 }
 
@@ -116,6 +118,7 @@ lull_perfetto_clocks_add_snapshot (LullPerfettoClocks *self, guint32 sequence, L
         clock->offset_ns = time_ns - clock->last * clock->unit_ns;
         self->has_boot |= clock->key == BOOTTIME;
         self->latest = clock;
+        self->latest_key = clock->key;
         g_hash_table_insert (self->clocks, GSIZE_TO_POINTER (clock->key), clock);
       }
 }

@@ -37,10 +37,11 @@ is_noted (LullIdMap *names, LullWire annotation)
 }
 
 static void
-note_annotation (LullIdMap *names, LullWire message, LullChromeRecord *record)
+note_annotation (LullIdMap *names, LullWireField holder, LullChromeRecord *record)
 {
-  LullPerfettoAnnotation annotation = lull_perfetto_read_annotation (names, message);
+  LullPerfettoAnnotation annotation;
 
+  lull_perfetto_annotation_read (&annotation, names, &holder);
   if (annotation.text.type != LULL_JSON_ABSENT)
     lull_chrome_record_note_text (record, annotation.name, annotation.text);
   else if (annotation.value.number == ANNOTATION_INT || annotation.value.number == ANNOTATION_UINT)
@@ -69,7 +70,7 @@ read_track_event (LullIdMap *names, LullWire message, LullChromeRecord *record)
       {
       case EVENT_ANNOTATIONS:
         if (is_noted (names, lull_wire_enter (&field)))
-          note_annotation (names, lull_wire_enter (&field), record);
+          note_annotation (names, field, record);
         break;
       case EVENT_NAME_IID:
         record->name = get_name (names, LULL_INTERNED_NAME, field.value);

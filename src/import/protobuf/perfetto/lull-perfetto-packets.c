@@ -1,6 +1,7 @@
 /* The first reading, which follows the state of each sequence of packets. */
 
 #include "import/protobuf/perfetto/lull-perfetto-fields.h"
+#include "import/protobuf/perfetto/lull-perfetto-headers.h"
 #include "import/protobuf/perfetto/lull-perfetto.h"
 
 #include <glib/gi18n-lib.h>
@@ -9,6 +10,11 @@
 #define MAX_TRACKS 5000000
 #define MAX_NAME_TABLES 1000000
 #define MAX_EVENTS (G_MAXUINT32 / 4)
+
+#define PIECE_BYTES (512 << 10)
+
+/* Of the time that opening takes. */
+#define FIRST_READING_SHARE 0.4
 
 /* Compressed packets stay in memory. */
 #define MAX_INFLATED_BYTES (G_GUINT64_CONSTANT (4) << 30)
@@ -51,25 +57,20 @@ typedef struct
   Sequence *sequence;       /* of the packet at hand */
   LullPerfettoTrack *track; /* the latest; nullable */
   guint64 n_bytes;          /* of all blocks */
-  guint64 n_wanted;         /* of the file */
   guint64 n_unreadable;
   guint64 n_timeless;
   guint64 n_unshown[G_N_ELEMENTS (unshown)];
   GError *error;
 } Walk;
 
+/* The file's own packets, on their way through all cores. */
 typedef struct
 {
-  guint64 offset;
-  guint64 timestamp;
-  gboolean has_timestamp;
-  gboolean clears;
-  gboolean follows_gap;
-  guint32 sequence;
-  guint32 clock;
-  LullWire interned, defaults;
-  LullWireField data;
-} Packet;
+  Walk *walk;
+  Block file;
+  LullWire rest;      /* what the walk has yet to pass */
+  GPtrArray *headers; /* of each worker: LullPerfettoHeader */
+} Pieces;
 
 static void
 fail_at_limit (Walk *self)
@@ -153,65 +154,50 @@ edit_names (Walk *self)
 }
 
 static LullPerfettoEvent *
-add_event (Walk *self, const Packet *packet, LullPerfettoKind kind, gint64 time_ns, const LullPerfettoTrack *track)
+add_event (Walk *self, guint64 offset, LullPerfettoKind kind, gint64 time_ns, const LullPerfettoTrack *track)
 {
   GArray *events = self->perfetto->events;
-  LullPerfettoEvent event = {
-    .key = (guint64) self->sequence->names << LULL_PERFETTO_OFFSET_BITS | packet->offset,
+  LullPerfettoEvent *event;
+
+  if (events->len == MAX_EVENTS)
+    fail_at_limit (self);
+  g_array_set_size (events, events->len + 1);
+  event = &g_array_index (events, LullPerfettoEvent, events->len - 1);
+  *event = (LullPerfettoEvent){
+    .key = (guint64) self->sequence->names << LULL_PERFETTO_OFFSET_BITS | offset,
     .start_ns = time_ns,
     .end_ns = LULL_PERFETTO_NO_END,
     .track = track != NULL ? track->position : 0,
     .kind = kind,
   };
-
-  if (events->len == MAX_EVENTS)
-    fail_at_limit (self);
-  g_array_append_val (events, event);
-  return &g_array_index (events, LullPerfettoEvent, events->len - 1);
+  return event;
 }
 
-LULL_PROTO_HOT static void
-read_track_event (Walk *self, const Packet *packet, gint64 time_ns)
+static void
+read_track_event (Walk *self, const LullPerfettoHeader *packet, guint64 offset, gint64 time_ns)
 {
-  LullWire message = lull_wire_enter (&packet->data);
-  guint64 type = 0, uuid = self->sequence->track;
   LullPerfettoTrack *track;
-  LullWireField field;
-  gboolean has_track = FALSE;
-  double reading = 0;
 
-  while (!(has_track && type != 0 && type != TYPE_COUNTER) && lull_wire_next (&message, &field))
-    if (field.number == EVENT_TYPE)
-      type = field.value;
-    else if (field.number == EVENT_TRACK_UUID)
-      {
-        uuid = field.value;
-        has_track = TRUE;
-      }
-    else if (field.number == EVENT_COUNTER_VALUE)
-      reading = (double) (gint64) field.value;
-    else if (field.number == EVENT_DOUBLE_COUNTER_VALUE)
-      reading = lull_wire_real (&field);
-  if (message.damaged)
+  if (packet->is_event_damaged)
     {
       self->n_unreadable++;
       return;
     }
 
-  track = get_track (self, uuid);
-  if (type == TYPE_BEGIN)
+  track = get_track (self, packet->has_track ? packet->track : self->sequence->track);
+  if (packet->type == TYPE_BEGIN)
     {
-      add_event (self, packet, LULL_PERFETTO_SLICE, time_ns, track);
+      add_event (self, offset, LULL_PERFETTO_SLICE, time_ns, track);
       lull_perfetto_pairs_begin (&track->pairs, self->perfetto->events);
     }
-  else if (type == TYPE_END)
+  else if (packet->type == TYPE_END)
     lull_perfetto_pairs_end (&track->pairs, self->perfetto->events, time_ns);
-  else if (type == TYPE_INSTANT)
-    add_event (self, packet, LULL_PERFETTO_INSTANT, time_ns, track);
-  else if (type == TYPE_COUNTER)
+  else if (packet->type == TYPE_INSTANT)
+    add_event (self, offset, LULL_PERFETTO_INSTANT, time_ns, track);
+  else if (packet->type == TYPE_COUNTER)
     {
-      track->sum = (track->is_incremental ? track->sum : 0) + reading * track->multiplier;
-      add_event (self, packet, LULL_PERFETTO_READING, time_ns, track)->reading = track->sum;
+      track->sum = (track->is_incremental ? track->sum : 0) + packet->reading * track->multiplier;
+      add_event (self, offset, LULL_PERFETTO_READING, time_ns, track)->reading = track->sum;
     }
   else
     count_unshown (self, PACKET_TRACK_EVENT);
@@ -243,11 +229,17 @@ read_stats (Walk *self, LullWire stats)
       self->perfetto->is_cut_off = TRUE;
 }
 
-static void
-read_data (Walk *self, const Packet *packet)
+/* For the few packets of which the header does not say enough. */
+static LullWire
+get_field (const Walk *self, guint64 offset, guint32 number)
 {
-  LullWire data = lull_wire_enter (&packet->data);
-  guint32 kind = packet->data.number;
+  return lull_wire_find_message (lull_perfetto_get_packet (self->perfetto, offset), number);
+}
+
+static void
+read_data (Walk *self, const LullPerfettoHeader *packet, guint64 offset)
+{
+  guint32 kind = packet->kind;
   gint64 time_ns = 0;
   gboolean has_time = packet->has_timestamp && kind != PACKET_CLOCK_SNAPSHOT
                       && lull_perfetto_clocks_convert (self->perfetto->clocks, packet->sequence,
@@ -255,28 +247,43 @@ read_data (Walk *self, const Packet *packet)
                                                        packet->timestamp, &time_ns);
 
   if (kind == PACKET_TRACK_EVENT && has_time)
-    read_track_event (self, packet, time_ns);
+    read_track_event (self, packet, offset, time_ns);
   else if ((kind == PACKET_GPU_STAGE || kind == PACKET_GPU_COUNTER) && has_time)
-    add_event (self, packet, kind == PACKET_GPU_STAGE ? LULL_PERFETTO_GPU_STAGE : LULL_PERFETTO_GPU_READINGS, time_ns,
+    add_event (self, offset, kind == PACKET_GPU_STAGE ? LULL_PERFETTO_GPU_STAGE : LULL_PERFETTO_GPU_READINGS, time_ns,
                NULL);
   else if (kind == PACKET_TRACK_EVENT)
     self->n_timeless++;
   else if (kind == PACKET_TRACK_DESCRIPTOR)
-    read_descriptor (self, data);
+    read_descriptor (self, get_field (self, offset, kind));
   else if (kind == PACKET_CLOCK_SNAPSHOT)
-    lull_perfetto_clocks_add_snapshot (self->perfetto->clocks, packet->sequence, data);
+    lull_perfetto_clocks_add_snapshot (self->perfetto->clocks, packet->sequence, get_field (self, offset, kind));
   else if (kind == PACKET_GPU_INFO)
-    read_gpus (self, data);
+    read_gpus (self, get_field (self, offset, kind));
   else if (kind == PACKET_TRACE_STATS)
-    read_stats (self, data);
+    read_stats (self, get_field (self, offset, kind));
   else
     count_unshown (self, kind);
 }
 
 static void
-follow_sequence (Walk *self, const Packet *packet)
+read_definitions (Walk *self, guint64 offset)
 {
-  LullWire data = lull_wire_enter (&packet->data);
+  LullWire defaults = get_field (self, offset, PACKET_DEFAULTS);
+  LullWire interned = get_field (self, offset, PACKET_INTERNED_DATA);
+
+  if (defaults.at != NULL)
+    {
+      self->sequence->clock = lull_wire_find_varint (defaults, DEFAULTS_CLOCK_ID, 0);
+      self->sequence->track =
+          lull_wire_find_varint (lull_wire_find_message (defaults, DEFAULTS_TRACK_EVENT), EVENT_TRACK_UUID, 0);
+    }
+  if (lull_wire_left (&interned) > 0)
+    lull_interned_add_data (edit_names (self), interned);
+}
+
+static void
+follow_sequence (Walk *self, const LullPerfettoHeader *packet, guint64 offset)
+{
   LullWireField inline_names;
 
   if (self->sequence == NULL || self->sequence->id != packet->sequence)
@@ -293,73 +300,32 @@ follow_sequence (Walk *self, const Packet *packet)
   if (packet->clears)
     *self->sequence = (Sequence){ packet->sequence };
   self->sequence->has_packets = TRUE;
-  if (packet->defaults.at != NULL)
-    {
-      self->sequence->clock = lull_wire_find_varint (packet->defaults, DEFAULTS_CLOCK_ID, 0);
-      self->sequence->track =
-          lull_wire_find_varint (lull_wire_find_message (packet->defaults, DEFAULTS_TRACK_EVENT), EVENT_TRACK_UUID, 0);
-    }
-  if (lull_wire_left (&packet->interned) > 0)
-    lull_interned_add_data (edit_names (self), packet->interned);
+  if (packet->has_definitions)
+    read_definitions (self, offset);
 
   /* Older sources put names into the event itself. */
-  if (packet->data.number == PACKET_GPU_COUNTER
-      && lull_wire_find (data, GPU_COUNTER_DESCRIPTOR, LULL_WIRE_BYTES, &inline_names))
+  if (packet->kind == PACKET_GPU_COUNTER
+      && lull_wire_find (get_field (self, offset, packet->kind), GPU_COUNTER_DESCRIPTOR, LULL_WIRE_BYTES,
+                         &inline_names))
     lull_interned_add_gpu_counters (edit_names (self), 0, lull_wire_enter (&inline_names));
-  if (packet->data.number == PACKET_GPU_STAGE && self->sequence->names == 0
-      && lull_wire_find (data, STAGE_OLD_SPECIFICATIONS, LULL_WIRE_BYTES, &inline_names))
+  if (packet->kind == PACKET_GPU_STAGE && self->sequence->names == 0
+      && lull_wire_find (get_field (self, offset, packet->kind), STAGE_OLD_SPECIFICATIONS, LULL_WIRE_BYTES,
+                         &inline_names))
     lull_interned_add_old_specifications (edit_names (self), lull_wire_enter (&inline_names));
 }
 
-LULL_PROTO_HOT static gboolean
-parse_packet (LullWire message, Packet *packet)
-{
-  LullWireField field;
-
-  while (lull_wire_next (&message, &field))
-    switch (field.number)
-      {
-      case PACKET_TIMESTAMP:
-        packet->timestamp = field.value;
-        packet->has_timestamp = TRUE;
-        break;
-      case PACKET_CLOCK_ID:
-        packet->clock = field.value;
-        break;
-      case PACKET_SEQUENCE_ID:
-        packet->sequence = field.value;
-        break;
-      case PACKET_SEQUENCE_FLAGS:
-      case PACKET_STATE_CLEARED:
-        packet->clears |= (field.value & SEQUENCE_FLAG_CLEARED) != 0;
-        break;
-      case PACKET_PREVIOUS_DROPPED:
-        packet->follows_gap = field.value != 0;
-        break;
-      case PACKET_INTERNED_DATA:
-        packet->interned = lull_wire_enter (&field);
-        break;
-      case PACKET_DEFAULTS:
-        packet->defaults = lull_wire_enter (&field);
-        break;
-      default:
-        if (field.type == LULL_WIRE_BYTES)
-          packet->data = field;
-      }
-  return !message.damaged;
-}
-
-static void
+static Block
 add_block (Walk *self, LullWire bytes, guint8 *owned)
 {
   Block block = { self->n_bytes, bytes, owned };
 
   g_array_append_val (self->perfetto->blocks, block);
   self->n_bytes += lull_wire_left (&bytes);
+  return block;
 }
 
 /* Adds a block with as much as could be inflated. */
-static void
+static Block
 inflate_packets (Walk *self, LullWire packed)
 {
   guint64 file_size = g_mapped_file_get_length (self->perfetto->file);
@@ -379,47 +345,89 @@ inflate_packets (Walk *self, LullWire packed)
     fail_at_limit (self);
   self->n_unreadable += status != Z_STREAM_END;
   bytes = g_realloc (bytes, stream.total_out);
-  add_block (self, lull_wire_new (bytes, stream.total_out), bytes);
+
+  LullWire inflated = lull_wire_new (bytes, stream.total_out);
+
   inflateEnd (&stream);
+  return add_block (self, inflated, bytes);
+}
+
+static void read_until (Walk *self, const Block *block, LullWire *rest, const guint8 *end);
+
+static void
+read_compressed (Walk *self, guint64 offset)
+{
+  Block block = inflate_packets (self, get_field (self, offset, PACKET_COMPRESSED));
+  LullWire rest = block.bytes;
+
+  read_until (self, &block, &rest, rest.end);
+  self->n_unreadable += rest.damaged;
 }
 
 static void
-read_block (Walk *self, guint position)
+read_packet (Walk *self, const Block *block, const LullPerfettoHeader *packet)
 {
-  const Block block = g_array_index (self->perfetto->blocks, Block, position);
-  LullWire rest = block.bytes;
-  LullWireField field;
+  guint64 offset = block->offset + (packet->start - block->bytes.at);
 
-  for (guint n_packets = 1; self->error == NULL; n_packets++)
+  if (packet->is_damaged)
+    self->n_unreadable++;
+  else if (packet->kind == PACKET_COMPRESSED && block->offset == 0)
+    read_compressed (self, offset);
+  else if (packet->kind == PACKET_ZSTD_COMPRESSED)
+    g_set_error (&self->error, LULL_ERROR, LULL_ERROR_TOOL,
+                 _ ("The trace has packets compressed with zstd; unpack them with “traceconv decompress_packets”."));
+  else
     {
-      Packet packet = { .offset = block.offset + (lull_wire_left (&block.bytes) - lull_wire_left (&rest)) };
+      follow_sequence (self, packet, offset);
+      if (self->builder != NULL)
+        read_data (self, packet, offset);
+    }
+}
 
-      if ((position == 0 && packet.offset > self->n_wanted) || !lull_wire_next (&rest, &field))
-        break;
-      if (field.number != TRACE_PACKET || !parse_packet (lull_wire_enter (&field), &packet))
-        self->n_unreadable++;
-      else if (packet.data.number == PACKET_COMPRESSED && position == 0)
-        {
-          inflate_packets (self, lull_wire_enter (&packet.data));
-          read_block (self, self->perfetto->blocks->len - 1);
-        }
-      else if (packet.data.number == PACKET_ZSTD_COMPRESSED)
-        g_set_error (
-            &self->error, LULL_ERROR, LULL_ERROR_TOOL,
-            _ ("The trace has packets compressed with zstd; unpack them with “traceconv decompress_packets”."));
-      else
-        {
-          follow_sequence (self, &packet);
-          if (self->builder != NULL)
-            read_data (self, &packet);
-        }
+/* Reads the packets in @rest that start before @end. */
+static void
+read_until (Walk *self, const Block *block, LullWire *rest, const guint8 *end)
+{
+  LullPerfettoHeader packet;
+
+  for (guint n_packets = 1; self->error == NULL && rest->at != rest->end && rest->at < end; n_packets++)
+    {
+      if (lull_perfetto_header_read (&packet, rest))
+        read_packet (self, block, &packet);
       if (n_packets % LULL_PROTO_JOB_EVENTS == 0 && self->builder != NULL && self->error == NULL)
         lull_builder_check (self->builder, &self->error);
     }
-  if (position == 0)
-    self->perfetto->is_cut_off |= rest.damaged;
-  else
-    self->n_unreadable += rest.damaged;
+}
+
+/* If the walk does not arrive at the packet that was guessed, it reads the piece by itself. */
+static gboolean
+read_piece (LullBatch *batch, guint job, guint worker, gpointer data, GError **error)
+{
+  Pieces *pieces = data;
+  Walk *self = pieces->walk;
+  GArray *headers = pieces->headers->pdata[worker];
+  gsize from = (gsize) job * PIECE_BYTES;
+  LullWire piece =
+      lull_wire_new (pieces->file.bytes.at + from, MIN (PIECE_BYTES, lull_wire_left (&pieces->file.bytes) - from));
+  const guint8 *guessed_end = lull_perfetto_headers_guess (headers, piece);
+  const LullPerfettoHeader *packets = (const LullPerfettoHeader *) (gpointer) headers->data;
+  const guint8 *guessed_start = headers->len > 0 ? packets->start : guessed_end;
+
+  lull_batch_wait_turn (batch);
+  if (!lull_builder_check (self->builder, error))
+    return FALSE;
+  read_until (self, &pieces->file, &pieces->rest, guessed_start);
+  if (pieces->rest.at == guessed_start)
+    {
+      for (guint i = 0; i < headers->len && self->error == NULL; i++)
+        read_packet (self, &pieces->file, &packets[i]);
+      pieces->rest.at = guessed_end;
+    }
+  read_until (self, &pieces->file, &pieces->rest, piece.end);
+  if (self->error == NULL)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&self->error));
+  return FALSE;
 }
 
 static void
@@ -438,6 +446,34 @@ report (Walk *self)
   for (gsize i = 0; i < G_N_ELEMENTS (unshown); i++)
     if (self->n_unshown[i] > 0)
       lull_builder_add_notice (self->builder, LULL_NOTICE_NOT_SHOWN, self->n_unshown[i], unshown[i].name);
+}
+
+static gboolean
+read_whole (Walk *self, Block file, GError **error)
+{
+  g_autoptr (GPtrArray) headers = lull_proto_new_buffers (sizeof (LullPerfettoHeader));
+  Pieces pieces = { self, file, file.bytes, headers };
+
+  lull_builder_expect (self->builder, FIRST_READING_SHARE);
+  if (!lull_builder_run (self->builder, (lull_wire_left (&file.bytes) + PIECE_BYTES - 1) / PIECE_BYTES, read_piece,
+                         &pieces, error))
+    return FALSE;
+  lull_builder_expect (self->builder, 1);
+  self->perfetto->is_cut_off |= pieces.rest.damaged;
+  report (self);
+  return TRUE;
+}
+
+static gboolean
+read_beginning (Walk *self, Block file, guint64 n_bytes, GError **error)
+{
+  LullWire rest = file.bytes;
+
+  read_until (self, &file, &rest, n_bytes < lull_wire_left (&rest) ? rest.at + n_bytes : rest.end);
+  if (self->error == NULL)
+    return TRUE;
+  g_propagate_error (error, self->error);
+  return FALSE;
 }
 
 static void
@@ -468,7 +504,7 @@ lull_perfetto_open (const char *path, guint64 n_bytes, LullBuilder *builder, GEr
   GMappedFile *file = g_mapped_file_new (path, FALSE, error);
   g_autoptr (GHashTable) sequences = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_autoptr (LullPerfetto) self = NULL;
-  Walk walk = { .builder = builder, .sequences = sequences, .n_wanted = n_bytes };
+  Walk walk = { .builder = builder, .sequences = sequences };
 
   if (file == NULL)
     return NULL;
@@ -486,16 +522,10 @@ lull_perfetto_open (const char *path, guint64 n_bytes, LullBuilder *builder, GEr
   g_array_set_clear_func (self->blocks, clear_block);
   g_ptr_array_add (self->names, lull_id_map_new ());
 
-  add_block (&walk, lull_proto_map (file), NULL);
-  read_block (&walk, 0);
-  if (walk.error != NULL)
-    {
-      g_propagate_error (error, walk.error);
-      return NULL;
-    }
-  if (builder != NULL)
-    report (&walk);
-  return g_steal_pointer (&self);
+  Block whole = add_block (&walk, lull_proto_map (file), NULL);
+  gboolean is_read = builder != NULL ? read_whole (&walk, whole, error) : read_beginning (&walk, whole, n_bytes, error);
+
+  return is_read ? g_steal_pointer (&self) : NULL;
 }
 
 void

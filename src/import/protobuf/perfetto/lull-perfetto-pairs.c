@@ -108,7 +108,8 @@ add_edge (LullPerfettoPairs *self, Edge edge)
 {
   if (self->edges == NULL)
     self->edges = g_array_new (FALSE, FALSE, sizeof (Edge));
-  g_array_append_val (self->edges, edge);
+  g_array_set_size (self->edges, self->edges->len + 1);
+  g_array_index (self->edges, Edge, self->edges->len - 1) = edge;
 }
 
 void

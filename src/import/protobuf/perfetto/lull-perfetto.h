@@ -1,7 +1,7 @@
 #pragma once
 
-/* A Perfetto trace is read twice. A packet's time, track and names depend on the packets before it, so one thread first
- * follows that state and notes where each event lies. Then all cores decode the events. */
+/* A Perfetto trace is read twice. A packet's time, track and names depend on the packets before it, so the cores first
+ * take turns to follow that state, and note where each event lies. Then they decode the events. */
 
 #include "import/protobuf/lull-proto-trace.h"
 
@@ -102,8 +102,8 @@ typedef struct
 
 /* lull-perfetto-packets.c */
 
-/* The first reading. Without a @builder for its notices, it keeps no events: details need only the names. It stops at
- * the first packet past @n_bytes. */
+/* The first reading. Without a @builder it keeps no events, since details need only the names, and stops at the first
+ * packet past @n_bytes. */
 LullPerfetto *lull_perfetto_open (const char *path, guint64 n_bytes, LullBuilder *builder, GError **error);
 void lull_perfetto_free (LullPerfetto *self);
 
@@ -169,7 +169,7 @@ typedef struct
   LullWireField value;
 } LullPerfettoAnnotation;
 
-LullPerfettoAnnotation lull_perfetto_read_annotation (LullIdMap *names, LullWire message);
+void lull_perfetto_annotation_read (LullPerfettoAnnotation *self, LullIdMap *names, const LullWireField *holder);
 
 /* Whether enough of the file was read to know all names that the arguments at @key use. */
 gboolean lull_perfetto_knows_args (const LullPerfetto *self, guint64 key);
