@@ -34,21 +34,13 @@ lull_shape_get_main_run (const LullShape *shape)
 {
   const LullGpu *gpu = lull_shape_get_main_gpu (shape, G_MAXUINT);
 
-  return gpu != NULL ? gpu->source->run : 0;
+  return gpu != NULL ? gpu->run : 0;
 }
 
 LullSpan
 lull_analysis_get_measured (const LullAnalysis *self)
 {
   return lull_span_length (self->phases[LULL_PHASE_STEADY]) > 0 ? self->phases[LULL_PHASE_STEADY] : self->run;
-}
-
-gint64
-lull_analysis_find_threshold (const LullAnalysis *self, LullSpan stretch)
-{
-  gint64 length_ns = lull_span_length (lull_span_intersect (lull_analysis_get_measured (self), stretch));
-
-  return MAX (LULL_NOTABLE_NS, MIN (length_ns, self->run_ns) / LULL_WORTHWHILE);
 }
 
 static gpointer
@@ -148,7 +140,7 @@ find_shape (LullAnalysisPrivate *self, guint main_run, LullSpan span)
       lull_span_length (analysis->phases[LULL_PHASE_SET_UP]) + lull_span_length (analysis->phases[LULL_PHASE_WARM_UP]);
   analysis->run_ns = lull_shape_measure (shape, lull_analysis_get_measured (analysis));
   analysis->threshold_ns = lull_source_get_time_fact (analysis->capture->sources, LULL_FACT_THRESHOLD,
-                                                      lull_analysis_find_threshold (analysis, LULL_SPAN_ALL));
+                                                      MAX (LULL_NOTABLE_NS, analysis->run_ns / LULL_WORTHWHILE));
   lull_measure_steps (self->tables[LULL_TABLE_STEPS],
                       analysis->capture->n_gpus > 0 ? lull_analysis_get_measured (analysis) : span,
                       &analysis->median_step_ns, &analysis->mean_step_ns);
@@ -183,7 +175,7 @@ conclude (Work *work)
 
   for (const LullGpu *gpu = capture->gpus; gpu < capture->gpus + capture->n_gpus; gpu++)
     {
-      LullSpan span = work->steady_spans[gpu->source->run];
+      LullSpan span = work->steady_spans[gpu->run];
       gint64 *no_work_ns = &steady[gpu->index].idle_ns[LULL_CAUSE_NO_WORK];
 
       lull_breakdown_complete (&LULL_TABLE (self, LullBreakdown, LULL_TABLE_BREAKDOWNS)[gpu->index], self->shape, gpu,

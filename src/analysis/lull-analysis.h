@@ -75,9 +75,6 @@ void lull_analysis_unref (LullAnalysis *self);
 /* Returns: (transfer full): a few translated sentences on the whole. They hold no text from the capture. */
 char *lull_analysis_dup_verdict (const LullAnalysis *self);
 
-/* The threshold_ns of an analysis of just this stretch. */
-gint64 lull_analysis_find_threshold (const LullAnalysis *self, LullSpan stretch);
-
 /* What keeps a run from being judged. */
 typedef enum
 {

@@ -179,7 +179,7 @@ lull_analysis_explain (const LullAnalysis *self, LullTrackId id, gint64 time_ns)
   lull_occurrence_set (&occurrence, survey->graph, &answer);
   if (occurrence.track == LULL_NO_TRACK)
     occurrence.track = id;
-  phase = lull_run_find_phase (&shape->runs[track->source->run], time_ns);
+  phase = lull_run_find_phase (&shape->runs[track->run], time_ns);
   finding = make_finding (
       &(LullFinding){ (LullCause) answer.cause, (LullConfidence) answer.confidence, answer.culprit, answer.mistake,
                       phase, phase == LULL_PHASE_SET_UP || phase == LULL_PHASE_WARM_UP, -1, .run_ns = self->run_ns },

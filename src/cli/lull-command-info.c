@@ -204,7 +204,7 @@ add_gpus (const LullSubject *subject, LullPage *page, guint n_rows)
       const LullGpu *gpu = &subject->capture->gpus[i];
       gint64 busy_ns = measure_busy_ns (subject, gpu);
       double share =
-          lull_share (busy_ns, lull_measure_recorded (subject->capture, gpu->source, lull_subject_get_span (subject)));
+          lull_share (busy_ns, lull_measure_recorded (subject->capture, gpu->run, lull_subject_get_span (subject)));
 
       lull_table_take (table, lull_gpu_dup_label (subject->capture, gpu, subject->namer));
       lull_table_add_duration (table, busy_ns);

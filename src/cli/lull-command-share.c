@@ -130,7 +130,6 @@ save_export (LullSubject *subject, const char *const *inputs, GError **error)
 {
   const LullOptions *options = subject->options;
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (LullTrackId));
-  g_autoptr (LullAnalysis) numbered = NULL;
   LullCropOptions crop = { .span = options->stretch, .inputs = inputs };
   guint finding = 0;
   guint occurrence = 0;
@@ -141,19 +140,14 @@ save_export (LullSubject *subject, const char *const *inputs, GError **error)
   crop.tracks = tracks->len > 0 ? &g_array_index (tracks, LullTrackId, 0) : NULL;
   crop.n_tracks = tracks->len;
 
-  if (options->finding > 0)
-    {
-      if (!lull_subject_analyze (subject, options->stretch, error)
-          || !lull_subject_pick (subject, &finding, &occurrence, error))
-        return FALSE;
-      numbered = lull_analysis_ref (subject->analysis);
-      crop.finding = &numbered->findings[finding];
-    }
-  if ((subject->analysis == NULL || options->has_stretch) && !lull_subject_analyze (subject, LULL_SPAN_ALL, error))
+  if (!lull_subject_analyze (subject, options->stretch, error)
+      || (options->finding > 0 && !lull_subject_pick (subject, &finding, &occurrence, error)))
     return FALSE;
+  crop.analysis = subject->analysis;
+  crop.finding = options->finding > 0 ? &subject->analysis->findings[finding] : NULL;
 
   lull_console_show_progress (_ ("Writing the cropped capture"), -1, NULL);
-  return lull_crop_write (subject->analysis, &crop, subject->namer, options->output, subject->cancellable, error);
+  return lull_crop_write (subject->capture, &crop, subject->namer, options->output, subject->cancellable, error);
 }
 
 gboolean

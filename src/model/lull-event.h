@@ -59,6 +59,7 @@ typedef enum
   LULL_EVENT_FAILED = 1 << 2,     /* the call returned an error */
   LULL_EVENT_FIRST_RUN = 1 << 3,  /* a crop knows that this kernel had not run before */
   LULL_EVENT_PREFETCHED = 1 << 4, /* a migration that the program asked for, not one that a page fault caused */
+  LULL_EVENT_SLOW = 1 << 5,       /* a crop knows that this kernel usually takes only `value` nanoseconds */
 } LullEventFlags;
 
 typedef struct

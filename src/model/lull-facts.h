@@ -94,6 +94,7 @@ typedef struct
 {
   gint64 rank;      /* or LULL_NO_ID */
   const char *file; /* without a rank, its title; nullable */
+  guint run;        /* which of the runs in a crop, from 0 */
 } LullOrigin;
 
 typedef enum
@@ -132,8 +133,9 @@ typedef struct
 /* What a cropped capture keeps of the whole, in nanoseconds. */
 #define LULL_FACT_THRESHOLD "stall-threshold-ns"
 #define LULL_FACT_PACE "pace-ns"
-#define LULL_FACT_STARTUP_END "startup-end-ns"
+#define LULL_FACT_STARTUP_END "startup-end-ns" /* these two have a time for each run, with spaces between */
 #define LULL_FACT_STEADY_END "steady-end-ns"
+#define LULL_FACT_SLOW_RUNS "slow-runs" /* present if every slow run of a kernel has LULL_EVENT_SLOW */
 #define LULL_FACT_STRETCH_START "stretch-start-ns" /* it is complete only between these two */
 #define LULL_FACT_STRETCH_END "stretch-end-ns"
 #define LULL_FACT_UNRECORDED "unrecorded-ns" /* the start and end of each pause between cycles, with spaces between */

@@ -151,8 +151,7 @@ lull_row_get_busy_share (const LullRow *self, const LullCapture *capture, const 
     return 0;
   if (has_run && self->kind == LULL_ROW_GPU)
     return lull_share (lull_breakdown_get_busy_ns (&analysis->steady_breakdowns[self->gpu->index]), analysis->run_ns);
-  return lull_share (lull_lane_summarize (track->lanes, span).total,
-                     lull_measure_recorded (capture, track->source, span));
+  return lull_share (lull_lane_summarize (track->lanes, span).total, lull_measure_recorded (capture, track->run, span));
 }
 
 const LullTrack *

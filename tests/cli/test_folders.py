@@ -1,6 +1,7 @@
 """Which files in a folder make a capture, and which of them may be replaced."""
 import gzip
 import json
+import re
 import shutil
 import unittest
 
@@ -67,6 +68,26 @@ class Crops(LullTest):
             info = self.ask("info", folder)
             self.assertEqual(info["counts"], alone["counts"], name)
             self.assertEqual(sum("is a crop" in warning for warning in info["warnings"]), 2, name)
+
+    def test_of_separate_runs_keep_them_apart(self):
+        self.write_trace("before.json", recorded_at(0, ["a"] * 40))
+        self.write_trace("after.json", recorded_at(60, ["a"] * 4))
+
+        def judge(*files):
+            stalls = self.ask("stalls", *files)
+            return (stalls["run_ns"], stalls["phases"], stalls["largest_gain_percent"],
+                    [(finding["cause"], finding["total_ns"], finding["gain_ns"]) for finding in stalls["findings"]],
+                    re.findall(r"[\d.]+%", self.lull("info", *files).stdout))
+
+        for alignment in "clocks", "starts":
+            self.lull("export", ".", "--align", alignment, "-o", "../both.json")
+            self.lull("export", "../both.json", "--redact", "-o", "../again.json")
+            for crop in "../both.json", "../again.json":
+                self.assertEqual(judge(crop), judge(".", "--align", alignment))
+                self.assertRegex(self.lull("stalls", crop).stderr, "2 separate runs")
+
+        self.lull("export", ".", "--track", "after.json", "-o", "../one.json")
+        self.assertNotIn("separate runs", self.lull("stalls", "../one.json").stderr)
 
     def test_of_another_capture_stay(self):
         self.write_trace("a.json", recorded_at(0, ["a"] * 4))

@@ -31,9 +31,11 @@ write_crop (const LullAnalysis *analysis, const LullCropOptions *options, LullNa
   char *path = g_strdup_printf ("%s/crop-%u%s", g_get_user_data_dir (), n_files++, suffix);
   g_autoptr (LullNamer) namer = lull_namer_new (analysis->capture, mode);
   g_autoptr (GError) error = NULL;
+  LullCropOptions own = *options;
 
   g_mkdir_with_parents (g_get_user_data_dir (), 0700);
-  lull_crop_write (analysis, options, namer, path, NULL, &error);
+  own.analysis = options->finding != NULL ? analysis : NULL;
+  lull_crop_write (analysis->capture, &own, namer, path, NULL, &error);
   g_assert_no_error (error);
   return path;
 }

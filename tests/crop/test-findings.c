@@ -23,27 +23,27 @@ describe_wait (const LullCapture *capture, const LullFinding *finding, const Lul
   return g_string_free (text, FALSE);
 }
 
-/* A stretch can cut a run of small waits anywhere, and hold too few of them to be listed. Work is judged against
- * the whole run, which a part does not hold. */
-static gboolean
-must_survive (const LullFinding *finding, const LullOccurrence *wait, LullSpan span)
+typedef enum
 {
-  if (span.start_ns == -LULL_TIME_MAX)
-    return TRUE;
-  return !lull_finding_is_work (finding) && wait->span.start_ns > span.start_ns && wait->span.end_ns < span.end_ns
-         && wait->lost_ns >= LULL_MS && wait->lost_ns == lull_span_length (wait->span);
-}
+  ALL_WAITS,
+  ALL_WITHOUT_NAMES,
+  UNBROKEN_WAITS, /* ranges group the small waits, so a crop without ranges has other groups */
+} Strictness;
 
-/* Returns: the set of the descriptions of the occurrences in @span. */
+/* Returns: the set of the descriptions of the occurrences. */
 static GHashTable *
-list_waits (const LullAnalysis *analysis, LullSpan span, gboolean has_names)
+list_waits (const LullAnalysis *analysis, Strictness strictness)
 {
   GHashTable *waits = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   for (const LullFinding *finding = analysis->findings; finding < analysis->findings + analysis->n_findings; finding++)
     for (guint i = 0; i < finding->n_occurrences; i++)
-      if (must_survive (finding, &finding->occurrences[i], span))
-        g_hash_table_add (waits, describe_wait (analysis->capture, finding, &finding->occurrences[i], has_names));
+      {
+        const LullOccurrence *wait = &finding->occurrences[i];
+
+        if (strictness != UNBROKEN_WAITS || (wait->lost_ns >= LULL_MS && wait->lost_ns == lull_span_length (wait->span)))
+          g_hash_table_add (waits, describe_wait (analysis->capture, finding, wait, strictness != ALL_WITHOUT_NAMES));
+      }
   return waits;
 }
 
@@ -62,14 +62,15 @@ report_missing (GHashTable *from, GHashTable *in, const char *label)
 }
 
 static void
-assert_same_waits (const LullAnalysis *before, const LullAnalysis *after, LullSpan span, gboolean has_names)
+assert_same_waits (const LullAnalysis *before, const LullAnalysis *after, Strictness strictness)
 {
-  g_autoptr (GHashTable) expected = list_waits (before, span, has_names);
-  g_autoptr (GHashTable) found = list_waits (after, span, has_names);
+  g_autoptr (GHashTable) expected = list_waits (before, strictness);
+  g_autoptr (GHashTable) found = list_waits (after, strictness);
   guint n_lost = report_missing (expected, found, "lost");
   guint n_gained = report_missing (found, expected, "gained");
 
-  g_assert_cmpuint (n_lost + n_gained, ==, 0);
+  if (n_lost + n_gained > 0)
+    g_test_fail ();
 }
 
 static void
@@ -79,7 +80,7 @@ check_whole (const LullAnalysis *whole, LullNamerMode mode)
 
   g_assert_cmpmem (reopened->capture->counts, sizeof reopened->capture->counts, whole->capture->counts,
                    sizeof whole->capture->counts);
-  assert_same_waits (whole, reopened, LULL_SPAN_ALL, mode == LULL_NAMER_PRIVATE);
+  assert_same_waits (whole, reopened, mode == LULL_NAMER_PRIVATE ? ALL_WAITS : ALL_WITHOUT_NAMES);
   g_assert_cmpuint (reopened->n_findings, ==, whole->n_findings);
   for (guint i = 0; i < whole->n_findings; i++)
     {
@@ -110,7 +111,7 @@ test_stretches (gconstpointer name)
       g_autoptr (LullAnalysis) reopened = reopen (whole, &(LullCropOptions){ span }, LULL_NAMER_PRIVATE);
       g_autoptr (LullAnalysis) stretch = lull_analyze (whole->capture, span, NULL, NULL);
 
-      assert_same_waits (stretch, reopened, span, TRUE);
+      assert_same_waits (stretch, reopened, ALL_WAITS);
     }
 }
 
@@ -131,7 +132,7 @@ test_gpus (gconstpointer name)
     }
   reopened = reopen (whole, &(LullCropOptions){ LULL_SPAN_ALL, (gconstpointer) tracks->data, tracks->len },
                      LULL_NAMER_PRIVATE);
-  assert_same_waits (whole, reopened, whole->run, TRUE);
+  assert_same_waits (whole, reopened, UNBROKEN_WAITS);
 }
 
 static void
@@ -143,11 +144,11 @@ test_findings (gconstpointer name)
     {
       g_autoptr (LullAnalysis) reopened =
           reopen (whole, &(LullCropOptions){ LULL_SPAN_ALL, .finding = finding }, LULL_NAMER_PRIVATE);
-      g_autoptr (GHashTable) found = list_waits (reopened, LULL_SPAN_ALL, TRUE);
+      g_autoptr (GHashTable) found = list_waits (reopened, ALL_WAITS);
       g_autofree char *longest = describe_wait (whole->capture, finding, &finding->occurrences[0], TRUE);
 
-      if (!g_hash_table_contains (found, longest) && finding->cause != LULL_CAUSE_SLOW_KERNEL)
-        g_error ("lost: %s", longest);
+      if (!g_hash_table_contains (found, longest))
+        g_test_fail_printf ("lost: %s", longest);
     }
 }
 
@@ -170,7 +171,7 @@ add_recordings (const char *folder)
       {
         g_autofree char *path = g_strconcat (tests[i].prefix, name, NULL);
 
-        if (g_regex_match_simple ("\\.(zst|gz|sqlite|nvvp|nvprof)$", name, 0, 0))
+        if (g_regex_match_simple ("\\.(zst|gz|xz|sqlite|nvvp|nvprof)$", name, 0, 0))
           g_test_add_data_func_full (path, g_build_filename (folder, name, NULL), tests[i].func, g_free);
       }
 }

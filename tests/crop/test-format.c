@@ -245,18 +245,20 @@ test_failures_leave_no_file (void)
   g_autoptr (GCancellable) cancelled = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
 
-  g_assert_false (
-      lull_crop_write (whole, &(LullCropOptions){ { LULL_SECOND, 2 * LULL_SECOND } }, NULL, other, NULL, &error));
+  g_assert_false (lull_crop_write (whole->capture, &(LullCropOptions){ { LULL_SECOND, 2 * LULL_SECOND } }, NULL, other,
+                                   NULL, &error));
   g_assert_error (error, LULL_ERROR, LULL_ERROR_USAGE);
   g_clear_error (&error);
 
   g_cancellable_cancel (cancelled);
-  g_assert_false (lull_crop_write (whole, &(LullCropOptions){ LULL_SPAN_ALL }, NULL, other, cancelled, &error));
+  g_assert_false (
+      lull_crop_write (whole->capture, &(LullCropOptions){ LULL_SPAN_ALL }, NULL, other, cancelled, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_assert_false (g_file_test (other, G_FILE_TEST_EXISTS));
 
-  g_assert_false (lull_crop_write (whole, &(LullCropOptions){ LULL_SPAN_ALL, .inputs = (const char *[]){ path, NULL } },
-                                   NULL, path, NULL, NULL));
+  g_assert_false (lull_crop_write (whole->capture,
+                                   &(LullCropOptions){ LULL_SPAN_ALL, .inputs = (const char *[]){ path, NULL } }, NULL,
+                                   path, NULL, NULL));
 }
 
 /* Users keep crops, so this file must open for ever, and must never be written anew. */

@@ -65,7 +65,7 @@ test_separate_runs (void)
   g_assert_cmpuint (apart->sources[1].run, ==, 1);
   g_assert_cmpuint (apart->n_gpus, ==, 2);
   g_assert_cmpuint (apart->n_unrecorded, ==, 0);
-  g_assert_cmpint (lull_measure_recorded (apart, &apart->sources[1], apart->span), ==, 3960 * LULL_US);
+  g_assert_cmpint (lull_measure_recorded (apart, 1, apart->span), ==, 3960 * LULL_US);
 
   g_assert_cmpuint (overlaid->n_runs, ==, 2);
   g_assert_cmpint (overlaid->span.end_ns, ==, 3960 * LULL_US);
@@ -169,7 +169,7 @@ test_cycles (void)
   g_assert_cmpuint (capture->n_tracks, ==, 4);
   g_assert_null (capture->gpus[0].origin.file);
 
-  g_assert_cmpint (lull_measure_recorded (capture, capture->sources, capture->span), ==, LULL_US * 3 * 3960);
+  g_assert_cmpint (lull_measure_recorded (capture, 0, capture->span), ==, LULL_US * 3 * 3960);
   g_assert_cmpuint (capture->n_unrecorded, ==, 2);
   g_assert_cmpint (capture->unrecorded[1].start_ns, ==, 63960 * LULL_US);
   g_assert_cmpint (capture->unrecorded[1].end_ns, ==, 120000 * LULL_US);

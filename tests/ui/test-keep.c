@@ -4,6 +4,7 @@
 
 #include "lull-driver.h"
 #include "model/cache/lull-cache.h"
+#include "ui/document/lull-recall.h"
 #include "ui/timeline/lull-timeline-private.h"
 
 #define SEMAPHORE "semaphore.sqlite.zst"
@@ -177,6 +178,30 @@ test_log_and_alignment_come_back (void)
   g_assert_cmpuint (lull_document_get_capture (get_document (open_paths (paths)))->n_sources, ==, 2);
 }
 
+static gboolean
+opens_with_starts_aligned (LullOpenOptions options)
+{
+  g_autoptr (LullOpenOptions) copy = lull_open_options_copy (&options);
+  g_autofree char *warning = NULL;
+  g_autoptr (LullCapture) capture = lull_open_as_before (copy, &warning, NULL, NULL);
+
+  return capture->sources[1].span.start_ns == capture->sources[0].span.start_ns;
+}
+
+static void
+test_asked_alignment_wins (void)
+{
+  g_autofree char *first = lull_test_capture_path (SEMAPHORE);
+  g_autofree char *second = lull_test_capture_path ("healthy.sqlite.zst");
+  const char *const paths[] = { first, second, NULL };
+  LullOpenOptions plain = { paths };
+
+  g_assert_true (opens_with_starts_aligned ((LullOpenOptions){ paths, .alignment = LULL_ALIGN_STARTS, TRUE }));
+  g_assert_true (opens_with_starts_aligned (plain));
+  g_assert_false (opens_with_starts_aligned ((LullOpenOptions){ paths, .alignment = LULL_ALIGN_CLOCKS, TRUE }));
+  g_assert_false (opens_with_starts_aligned (plain));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -187,5 +212,6 @@ main (int argc, char **argv)
   desktop_add ("/keep/export-and-import", test_export_and_import);
   desktop_add ("/keep/store-cannot-be-written", test_store_cannot_be_written);
   desktop_add ("/keep/log-and-alignment-come-back", test_log_and_alignment_come_back);
+  desktop_add ("/keep/asked-alignment-wins", test_asked_alignment_wins);
   return desktop_run ();
 }

@@ -54,7 +54,7 @@ awaits_requests (const Part *part, const LullStall *stall)
           && lull_event_get_overlap (range, stall->span) > lull_span_length (stall->span) / 2)
         return FALSE;
     }
-  run = &shape->runs[part->thread->process->source->run];
+  run = &shape->runs[part->thread->process->run];
   return lull_span_length (stall->span) / IDLE_SERVER_STEPS >= MAX (run->median_step_ns, LULL_NOTABLE_NS);
 }
 

@@ -325,10 +325,8 @@ lull_explain_idle (LullStalls *stalls, const LullGpu *gpu)
   const LullGraph *graph = stalls->graph;
   g_autoptr (GArray) long_holds = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) gaps = NULL;
-  Walk walk = {
-    { stalls, .is_idle = TRUE }, graph, gpu, &graph->shape->runs[gpu->source->run], .long_holds = long_holds,
-    .hold = LULL_NO_STALL
-  };
+  Walk walk = { { stalls, .is_idle = TRUE }, graph, gpu, &graph->shape->runs[gpu->run], .long_holds = long_holds,
+                .hold = LULL_NO_STALL };
   gint64 previous_end_ns = LULL_NEVER;
 
   if (gpu->busy == NULL)

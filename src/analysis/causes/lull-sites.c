@@ -44,7 +44,7 @@ is_users_frame (const LullShape *shape, const GArray *ranges, const LullFound *f
 static gboolean
 is_step (const LullShape *shape, const LullFound *range)
 {
-  LullNameId step = shape->runs[shape->capture->tracks[range->ref.track].source->run].step_name;
+  LullNameId step = shape->runs[shape->capture->tracks[range->ref.track].run].step_name;
 
   return step != LULL_NO_NAME && lull_stems_match (shape->capture, step, range->event.name);
 }

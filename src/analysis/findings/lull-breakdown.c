@@ -15,7 +15,7 @@ lull_tally_breakdowns (const LullSurvey *survey, const LullSpan *spans_by_run, L
   for (guint gpu = 0; gpu < graph->capture->n_gpus; gpu++)
     {
       const GArray *exposures = g_ptr_array_index (survey->exposures, gpu);
-      LullSpan span = lull_span_intersect (spans_by_run[graph->capture->gpus[gpu].source->run], graph->span);
+      LullSpan span = lull_span_intersect (spans_by_run[graph->capture->gpus[gpu].run], graph->span);
       LullBreakdown *breakdown = &breakdowns[gpu];
 
       for (guint i = 0; i < exposures->len; i++)
@@ -53,7 +53,7 @@ lull_breakdown_add (LullBreakdown *self, const LullBreakdown *other)
 void
 lull_breakdown_complete (LullBreakdown *self, const LullShape *shape, const LullGpu *gpu, LullSpan span)
 {
-  const gint64 *starts_ns = shape->runs[gpu->source->run].phase_starts_ns;
+  const gint64 *starts_ns = shape->runs[gpu->run].phase_starts_ns;
   LullSpan own = lull_span_intersect (span, (LullSpan){ starts_ns[LULL_PHASE_SET_UP], starts_ns[LULL_N_PHASES] });
   gint64 busy_ns = lull_track_get_busy_time (gpu->busy, span);
   gint64 left_ns = lull_span_length (span) - busy_ns;

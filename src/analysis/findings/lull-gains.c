@@ -23,7 +23,7 @@ concerns (const Fix *fix, guint32 chain, LullSpan span)
   const LullTrack *track = lull_graph_get_chain (fix->graph, chain)->track;
 
   return span.end_ns > fix->graph->span.start_ns && span.start_ns < fix->graph->span.end_ns && track != NULL
-         && track->source->run == fix->key->run
+         && track->run == fix->key->run
          && lull_ledger_find_phase (&fix->graph->shape->runs[fix->key->run], lull_span_get_middle (span))
                 == fix->key->phase;
 }

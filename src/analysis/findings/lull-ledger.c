@@ -295,8 +295,8 @@ vote_late (LullAccount *account, guint32 gpu, gint64 weight_ns)
 static LullAccountKey
 make_key (const LullGraph *graph, const LullStall *stall, const LullTrack *track)
 {
-  const LullRunShape *run = &graph->shape->runs[track->source->run];
-  LullAccountKey key = { track->source->run, .cause = LULL_N_CAUSES, .mistake = stall->mistake };
+  const LullRunShape *run = &graph->shape->runs[track->run];
+  LullAccountKey key = { track->run, .cause = LULL_N_CAUSES, .mistake = stall->mistake };
 
   key.phase = (guint8) (stall->cause == LULL_CAUSE_CONTEXT_INIT
                             ? LULL_PHASE_SET_UP

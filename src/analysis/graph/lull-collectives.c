@@ -51,7 +51,7 @@ lull_graph_match_collectives (LullGraph *self)
           .communicator = lull_graph_get_event (self, id).event.value,
           .name = self->nodes[id].name,
           .rank = number_rank (ranks, self, track),
-          .run = track->source->run,
+          .run = track->run,
           .tag = id,
           .ends_together = self->nodes[id].role == LULL_ROLE_COLLECTIVE,
         };

@@ -28,6 +28,7 @@ typedef enum
   LULL_NODE_CAPTURED = 1 << 1,  /* a call that went into a graph, and ran nothing */
   LULL_NODE_FIRST_RUN = 1 << 2, /* as LULL_EVENT_FIRST_RUN */
   LULL_NODE_UNSURE = 1 << 3,    /* a copy that blocked, though its memory is not known to be pageable */
+  LULL_NODE_SLOW = 1 << 4,      /* as LULL_EVENT_SLOW */
 } LullNodeFlags;
 
 typedef struct

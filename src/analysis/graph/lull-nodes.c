@@ -292,7 +292,8 @@ add_node (LullGraph *graph, guint32 chain, LullNodeType type, const LullEvent *e
     .kind = event->kind,
     .direction = event->direction,
     .memory = event->memory,
-    .flags = event->flags & LULL_EVENT_FIRST_RUN ? LULL_NODE_FIRST_RUN : 0,
+    .flags = (event->flags & LULL_EVENT_FIRST_RUN ? LULL_NODE_FIRST_RUN : 0)
+             | (event->flags & LULL_EVENT_SLOW ? LULL_NODE_SLOW : 0),
     .blocking = LULL_N_CAUSES,
   };
   return graph->n_nodes++;

@@ -185,7 +185,8 @@ may_be_slow (const Subject *subject, LullNodeId id)
   const LullNode *work = &subject->graph->nodes[id];
   guint32 stall = lull_stalls_find (stalls, work->chain, work->times_ns[0]);
 
-  return work->kind == LULL_EVENT_KERNEL && !lull_node_has (work, LULL_TRAIT_COMMUNICATES) && is_free (subject, work)
+  return work->kind == LULL_EVENT_KERNEL
+         && !lull_node_has (work, LULL_TRAIT_COMMUNICATES) && is_free (subject, work)
          && (stall == stalls->chain_starts[work->chain + 1]
              || lull_stalls_get (stalls, stall)->point != lull_end_of (id));
 }
@@ -194,7 +195,7 @@ may_be_slow (const Subject *subject, LullNodeId id)
 static void
 examine_rare_runs (const Subject *subject, const GArray *runs)
 {
-  const LullRunShape *shape = &subject->graph->shape->runs[subject->gpu->source->run];
+  const LullRunShape *shape = &subject->graph->shape->runs[subject->gpu->run];
 
   for (guint i = 0; i < runs->len && shape->n_steps >= MIN_RUNS; i++)
     {
@@ -231,6 +232,19 @@ examine_kernel (const Subject *subject, LullNodeId longest)
     examine_rare_runs (subject, runs);
 }
 
+/* A crop may lack the other runs of a kernel, so it says which were slow. */
+static void
+add_stated_run (const Subject *subject, LullNodeId id)
+{
+  LullEvent work;
+
+  lull_capture_get_event (subject->graph->capture, lull_graph_get_ref (subject->graph, id), &work);
+  if (work.value >= 0 && work.value < lull_event_get_duration (&work)
+      && is_steady (subject, &subject->graph->nodes[id]))
+    add_work (subject, id, (LullSpan){ work.start_ns + work.value, work.end_ns }, LULL_CAUSE_SLOW_KERNEL, 0)->culprit =
+        work.name;
+}
+
 /* Sums up the kernels' time by role, and looks at the longest run of each kernel that has a long one. */
 static void
 examine_kernels (const Subject *subject)
@@ -251,6 +265,8 @@ examine_kernels (const Subject *subject)
           guint at = 0;
 
           roles_ns[nodes[id].role] += MIN (steady_ns, LULL_TIME_MAX / 2 - roles_ns[nodes[id].role]);
+          if (nodes[id].flags & LULL_NODE_SLOW)
+            add_stated_run (subject, id);
           if (lull_node_get_duration (&nodes[id]) < least_ns || !may_be_slow (subject, id))
             continue;
           while (at < n_names && nodes[longest[at]].name != nodes[id].name)
@@ -261,7 +277,7 @@ examine_kernels (const Subject *subject)
             longest[at] = id;
         }
     }
-  for (guint i = 0; i < n_names; i++)
+  for (guint i = 0; i < n_names && lull_source_get_fact (subject->gpu->source, LULL_FACT_SLOW_RUNS) == NULL; i++)
     examine_kernel (subject, longest[i]);
   examine_kinds (subject, roles_ns);
   for (LullRole role = 0; role < LULL_N_ROLES; role++)
@@ -351,8 +367,8 @@ lull_inquiry_examine_work (LullInquiry *self, GArray *const *exposures)
     {
       const GPtrArray *streams = graph->shape->gpus[gpu->index].streams;
       Subject subject = { self, graph, gpu,
-                          lull_span_intersect (graph->span, lull_run_get_phase (&graph->shape->runs[gpu->source->run],
-                                                                                LULL_PHASE_STEADY)),
+                          lull_span_intersect (graph->span,
+                                               lull_run_get_phase (&graph->shape->runs[gpu->run], LULL_PHASE_STEADY)),
                           g_array_set_size (chains, 0) };
 
       for (guint i = 0; i < streams->len; i++)

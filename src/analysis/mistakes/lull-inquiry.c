@@ -241,7 +241,7 @@ lull_inquiry_is_steady (const LullInquiry *self, guint32 chain, gint64 time_ns)
 {
   const LullTrack *track = lull_graph_get_chain (self->graph, chain)->track;
 
-  return lull_run_find_phase (&self->graph->shape->runs[track->source->run], time_ns) == LULL_PHASE_STEADY;
+  return lull_run_find_phase (&self->graph->shape->runs[track->run], time_ns) == LULL_PHASE_STEADY;
 }
 
 gboolean

@@ -349,7 +349,7 @@ list_ranks (Survey *survey)
     {
       LullRankDigest *digest = NULL;
 
-      if (track->kind != LULL_TRACK_STREAM || track->gpu == NULL || track->source->run != run)
+      if (track->kind != LULL_TRACK_STREAM || track->gpu == NULL || track->run != run)
         continue;
       if (survey->digests->len > 0
           && ((LullRankDigest *) survey->digests->pdata[first_of_gpu])->stream->gpu != track->gpu)

@@ -195,7 +195,7 @@ find_last_work (const LullGraph *graph, guint32 chain, gint64 time_ns)
 static guint
 get_job (const LullGraph *graph, guint process)
 {
-  return graph->has_meetings ? graph->capture->n_processes + graph->capture->processes[process].source->run : process;
+  return graph->has_meetings ? graph->capture->n_processes + graph->capture->processes[process].run : process;
 }
 
 /* A job is measured at its first work that ends after the window, or else at the end of the steady state. */
@@ -207,8 +207,7 @@ find_horizons (const LullGraph *graph, gint64 *horizons_ns)
       gint64 *horizon_ns = &horizons_ns[get_job (graph, i)];
 
       *horizon_ns =
-          MIN (*horizon_ns,
-               graph->shape->runs[graph->capture->processes[i].source->run].phase_starts_ns[LULL_PHASE_TEARDOWN]);
+          MIN (*horizon_ns, graph->shape->runs[graph->capture->processes[i].run].phase_starts_ns[LULL_PHASE_TEARDOWN]);
       for (guint32 chain = graph->processes[i].first_stream; chain < graph->processes[i].first_thread; chain++)
         {
           LullNodeId work = lull_graph_find_after (graph, chain, graph->span.end_ns - 1, TRUE);
@@ -236,7 +235,7 @@ find_goals (LullPlan *self)
   for (guint i = 0; i < graph->capture->n_processes; i++)
     for (guint32 chain = graph->processes[i].first_stream; chain < graph->processes[i].end; chain++)
       {
-        LullGoal goal = { .job = get_job (graph, i), .run = graph->capture->processes[i].source->run };
+        LullGoal goal = { .job = get_job (graph, i), .run = graph->capture->processes[i].run };
         const LullChain *own = lull_graph_get_chain (graph, chain);
         LullNodeId last;
 

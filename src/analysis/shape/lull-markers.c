@@ -183,7 +183,7 @@ lull_list_step_ranges (const LullShape *shape, guint run, LullSpan span, GArray 
   guint n_searched = 0;
 
   for (guint i = 0; i < capture->n_processes && markers->len == 0 && n_searched < LULL_MAX_DEPTH; i++)
-    if (capture->processes[i].source->run == run && (shape->processes[i].streams->len > 0 || capture->n_gpus == 0))
+    if (capture->processes[i].run == run && (shape->processes[i].streams->len > 0 || capture->n_gpus == 0))
       {
         list_in_process (&search, &shape->processes[i], markers);
         n_searched++;

@@ -173,7 +173,7 @@ lull_shape_find_phases (LullShape *self, guint run, GArray *steps)
     extent = (LullSpan){ self->capture->span.start_ns, self->capture->span.start_ns };
   for (const LullProcessShape *process = self->processes; process < self->processes + self->capture->n_processes;
        process++)
-    if (process->process->source->run == run && process->streams->len > 0)
+    if (process->process->run == run && process->streams->len > 0)
       {
         work = lull_span_join (work, process->work);
         all_at_work_ns = MAX (all_at_work_ns, process->work.start_ns);
@@ -194,9 +194,9 @@ lull_shape_find_phases (LullShape *self, guint run, GArray *steps)
   if (has_ranks && all_at_work_ns < steady.end_ns)
     steady.start_ns = MAX (steady.start_ns, all_at_work_ns);
   /* A crop knows where the steady state of the whole lay. */
-  steady.start_ns = lull_source_get_time_fact (self->capture->sources, LULL_FACT_STARTUP_END, steady.start_ns);
+  steady.start_ns = lull_capture_get_run_time (self->capture, run, LULL_FACT_STARTUP_END, steady.start_ns);
   if (lull_span_length (self->capture->stretch) < lull_span_length (LULL_SPAN_ALL))
-    steady.end_ns = lull_source_get_time_fact (self->capture->sources, LULL_FACT_STEADY_END, extent.end_ns);
+    steady.end_ns = lull_capture_get_run_time (self->capture, run, LULL_FACT_STEADY_END, extent.end_ns);
 
   steady.start_ns = CLAMP (steady.start_ns, extent.start_ns, extent.end_ns);
   result->phase_starts_ns[LULL_PHASE_SET_UP] = extent.start_ns;

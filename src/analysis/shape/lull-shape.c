@@ -316,7 +316,7 @@ lull_shape_get_extent (const LullShape *self, guint run)
 
   for (const LullProcessShape *process = self->processes; process < self->processes + self->capture->n_processes;
        process++)
-    if (process->process->source->run == run)
+    if (process->process->run == run)
       extent = lull_span_join (extent, lull_span_join (process->calls, process->work));
   return extent;
 }
@@ -331,7 +331,7 @@ lull_shape_get_main_gpu (const LullShape *self, guint run)
     {
       gint64 busy_ns;
 
-      if (gpu->busy == NULL || (run != G_MAXUINT && gpu->source->run != run))
+      if (gpu->busy == NULL || (run != G_MAXUINT && gpu->run != run))
         continue;
       busy_ns = lull_track_get_busy_time (gpu->busy, LULL_SPAN_ALL);
       if (busy_ns > most_ns)

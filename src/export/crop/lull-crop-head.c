@@ -1,6 +1,6 @@
 /* What Lull needs of a crop beyond its events. */
 
-#include "analysis/findings/lull-summary.h"
+#include "analysis/lull-analysis-private.h"
 #include "export/crop/lull-crop-writer.h"
 #include "model/capture/lull-links.h"
 
@@ -8,6 +8,7 @@
 typedef struct
 {
   guint8 *gpus, *processes, *threads, *tracks;
+  guint *runs; /* 0 for a run without any, else one more than its number in the file */
 } Used;
 
 static gboolean
@@ -49,39 +50,67 @@ write_clock (LullCropWriter *self)
 }
 
 static void
-write_time_fact (LullCropWriter *self, const char *key, gint64 time_ns)
+write_fact (LullCropWriter *self, const char *key, const char *value, LullPrivacy privacy)
 {
   lull_crop_open_line (self);
   lull_crop_add_text (self, "key", key);
-  add_time (self, "name", time_ns);
-  lull_crop_add_privacy (self, LULL_PRIVACY_VENDOR);
+  lull_crop_add_text (self, "name", value);
+  lull_crop_add_privacy (self, privacy);
   lull_crop_close (self, '}');
+}
+
+static void
+write_times_fact (LullCropWriter *self, const char *key, const gint64 *times_ns, guint n_times)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (n_times == 0)
+    return;
+  for (guint i = 0; i < n_times; i++)
+    g_string_append_printf (text, " %" G_GINT64_FORMAT, times_ns[i]);
+  write_fact (self, key, text->str + 1, LULL_PRIVACY_VENDOR);
+}
+
+static void
+write_time_fact (LullCropWriter *self, const char *key, gint64 time_ns)
+{
+  write_times_fact (self, key, &time_ns, 1);
 }
 
 static void
 write_unrecorded (LullCropWriter *self)
 {
-  g_autoptr (GString) times = g_string_new (NULL);
+  g_autofree gint64 *times_ns = g_new (gint64, 2 * (gsize) self->capture->n_unrecorded);
+  guint n_times = 0;
 
   for (guint i = 0; i < self->capture->n_unrecorded; i++)
-    g_string_append_printf (times, " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, self->capture->unrecorded[i].start_ns,
-                            self->capture->unrecorded[i].end_ns);
-  if (times->len == 0)
-    return;
-  lull_crop_open_line (self);
-  lull_crop_add_text (self, "key", LULL_FACT_UNRECORDED);
-  lull_crop_add_text (self, "name", times->str + 1);
-  lull_crop_add_privacy (self, LULL_PRIVACY_VENDOR);
-  lull_crop_close (self, '}');
+    {
+      times_ns[n_times++] = self->capture->unrecorded[i].start_ns;
+      times_ns[n_times++] = self->capture->unrecorded[i].end_ns;
+    }
+  write_times_fact (self, LULL_FACT_UNRECORDED, times_ns, n_times);
 }
 
 static void
-write_facts (LullCropWriter *self)
+write_phase_starts (LullCropWriter *self, const Used *used, const char *key, LullPhase phase)
+{
+  const LullShape *shape = lull_analysis_get_shape (self->analysis);
+  g_autofree gint64 *times_ns = g_new (gint64, self->capture->n_runs);
+  guint n_times = 0;
+
+  for (guint run = 0; shape != NULL && run < shape->n_runs; run++)
+    if (used->runs[run] > 0)
+      times_ns[n_times++] = shape->runs[run].phase_starts_ns[phase];
+  write_times_fact (self, key, times_ns, n_times);
+}
+
+static void
+write_facts (LullCropWriter *self, const Used *used)
 {
   static const char *const own_keys[] = { LULL_FACT_THRESHOLD,   LULL_FACT_STRETCH_START,
                                           LULL_FACT_STRETCH_END, LULL_FACT_PACE,
                                           LULL_FACT_STARTUP_END, LULL_FACT_STEADY_END,
-                                          LULL_FACT_UNRECORDED,  NULL };
+                                          LULL_FACT_UNRECORDED, LULL_FACT_SLOW_RUNS, NULL };
   const LullSource *source = &self->capture->sources[0];
   /* The crop of a crop is complete only where both are. */
   LullSpan stretch = lull_span_intersect (self->capture->stretch, self->selection->stretch);
@@ -89,13 +118,14 @@ write_facts (LullCropWriter *self)
   lull_crop_open (self, "facts", '[');
   write_time_fact (self, LULL_FACT_THRESHOLD, self->selection->threshold_ns);
   write_time_fact (self, LULL_FACT_PACE, self->analysis->pace_ns);
-  write_time_fact (self, LULL_FACT_STARTUP_END, self->analysis->run.start_ns + self->analysis->startup_ns);
-  write_time_fact (self, LULL_FACT_STEADY_END, self->analysis->phases[LULL_PHASE_STEADY].end_ns);
+  write_phase_starts (self, used, LULL_FACT_STARTUP_END, LULL_PHASE_STEADY);
+  write_phase_starts (self, used, LULL_FACT_STEADY_END, LULL_PHASE_TEARDOWN);
   if (stretch.start_ns > self->capture->span.start_ns)
     write_time_fact (self, LULL_FACT_STRETCH_START, stretch.start_ns);
   if (stretch.end_ns < self->capture->span.end_ns)
     write_time_fact (self, LULL_FACT_STRETCH_END, stretch.end_ns);
   write_unrecorded (self);
+  write_fact (self, LULL_FACT_SLOW_RUNS, "marked", LULL_PRIVACY_VENDOR);
 
   for (const LullFact *fact = source->facts; fact < source->facts + source->n_facts; fact++)
     {
@@ -104,11 +134,7 @@ write_facts (LullCropWriter *self)
       if (value == NULL || g_strv_contains (own_keys, fact->key)
           || (has_several_files (self->capture) && g_str_equal (fact->key, LULL_FACT_RANK)))
         continue;
-      lull_crop_open_line (self);
-      lull_crop_add_text (self, "key", fact->key);
-      lull_crop_add_text (self, "name", value);
-      lull_crop_add_privacy (self, fact->privacy);
-      lull_crop_close (self, '}');
+      write_fact (self, fact->key, value, fact->privacy);
     }
   lull_crop_close (self, ']');
 }
@@ -127,20 +153,21 @@ number_gpus (LullCropWriter *self)
 }
 
 static void
-add_origin (LullCropWriter *self, LullOrigin origin)
+add_origin (LullCropWriter *self, LullOrigin origin, guint run)
 {
+  lull_crop_add_known (self, "run", run, 0);
   lull_crop_add_known (self, "rank", origin.rank, LULL_NO_ID);
   if (origin.file != NULL)
     lull_crop_add_text (self, "file", lull_namer_apply_user (self->namer, origin.file));
 }
 
 static void
-write_gpu (LullCropWriter *self, const LullGpu *gpu)
+write_gpu (LullCropWriter *self, const LullGpu *gpu, guint run)
 {
   lull_crop_open_line (self);
   lull_crop_add_integer (self, "gpu", self->gpu_ids[gpu->index]);
   lull_crop_add_known (self, "number", gpu->number, self->gpu_ids[gpu->index]);
-  add_origin (self, gpu->origin);
+  add_origin (self, gpu->origin, run);
   lull_crop_add_text (self, "name", lull_namer_apply_product (self->namer, gpu->facts.name));
   lull_crop_add_known (self, "memory_bytes", gpu->facts.memory_bytes, 0);
   lull_crop_add_known (self, "multiprocessors", gpu->facts.multiprocessors, 0);
@@ -153,12 +180,12 @@ write_gpu (LullCropWriter *self, const LullGpu *gpu)
 }
 
 static void
-write_process (LullCropWriter *self, const LullProcess *process)
+write_process (LullCropWriter *self, const LullProcess *process, guint run)
 {
   lull_crop_open_line (self);
   lull_crop_add_integer (self, "process", process->index);
   lull_crop_add_integer (self, "pid", process->pid);
-  add_origin (self, process->origin);
+  add_origin (self, process->origin, run);
   add_name (self, lull_capture_get_name (self->capture, process->name));
   lull_crop_close (self, '}');
 }
@@ -291,7 +318,12 @@ find_used (const LullCropWriter *self, const Used *used)
         used->processes[track->process->index] = TRUE;
       if (track->thread != NULL)
         used->threads[track->thread->index] = TRUE;
+      if (track->gpu != NULL || track->process != NULL)
+        used->runs[track->run] = TRUE;
     }
+  for (guint run = 0, n_used = 0; run < self->capture->n_runs; run++)
+    if (used->runs[run] > 0)
+      used->runs[run] = ++n_used;
 }
 
 static void
@@ -302,13 +334,13 @@ write_owners (LullCropWriter *self, const Used *used)
   lull_crop_open (self, "gpus", '[');
   for (guint i = 0; i < capture->n_gpus; i++)
     if (used->gpus[i])
-      write_gpu (self, &capture->gpus[i]);
+      write_gpu (self, &capture->gpus[i], MAX (used->runs[capture->gpus[i].run], 1) - 1);
   lull_crop_close (self, ']');
 
   lull_crop_open (self, "processes", '[');
   for (guint i = 0; i < capture->n_processes; i++)
     if (used->processes[i])
-      write_process (self, &capture->processes[i]);
+      write_process (self, &capture->processes[i], used->runs[capture->processes[i].run] - 1);
   lull_crop_close (self, ']');
 
   lull_crop_open (self, "threads", '[');
@@ -326,7 +358,8 @@ lull_crop_write_head (LullCropWriter *self)
   g_autofree guint8 *processes = g_new0 (guint8, capture->n_processes);
   g_autofree guint8 *threads = g_new0 (guint8, capture->n_threads);
   g_autofree guint8 *tracks = g_new0 (guint8, capture->n_tracks);
-  Used used = { gpus, processes, threads, tracks };
+  g_autofree guint *runs = g_new0 (guint, capture->n_runs);
+  Used used = { gpus, processes, threads, tracks, runs };
 
   find_used (self, &used);
   number_gpus (self);
@@ -334,7 +367,7 @@ lull_crop_write_head (LullCropWriter *self)
   lull_crop_open (self, "lull", '{');
   lull_crop_add_integer (self, "version", LULL_CROP_VERSION);
   write_clock (self);
-  write_facts (self);
+  write_facts (self, &used);
   write_owners (self, &used);
   write_tracks (self, &used);
   write_syncs (self, &used);

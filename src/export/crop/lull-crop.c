@@ -33,10 +33,12 @@ write_compressed (GOutputStream *stream, gpointer data, GError **error)
 }
 
 gboolean
-lull_crop_write (const LullAnalysis *analysis, const LullCropOptions *options, LullNamer *namer, const char *path,
+lull_crop_write (const LullCapture *capture, const LullCropOptions *options, LullNamer *namer, const char *path,
                  GCancellable *cancellable, GError **error)
 {
-  const LullCapture *capture = analysis->capture;
+  g_autoptr (LullAnalysis) analysis = options->analysis != NULL
+                                          ? lull_analysis_ref (options->analysis)
+                                          : lull_analyze (capture, options->span, cancellable, error);
   g_auto (LullSelection) selection = { 0 };
   g_autofree gint64 *gpu_ids = g_new0 (gint64, capture->n_gpus);
   g_autofree guint *track_numbers = g_new0 (guint, capture->n_tracks);
@@ -46,6 +48,8 @@ lull_crop_write (const LullAnalysis *analysis, const LullCropOptions *options, L
     analysis, capture, &selection, namer, gpu_ids, track_numbers, .cancellable = cancellable, .text = text,
   };
 
+  if (analysis == NULL)
+    return FALSE;
   if (!lull_selection_init (&selection, analysis, options))
     {
       g_set_error (error, LULL_ERROR, LULL_ERROR_USAGE, _ ("There is nothing to export in that part of the capture."));

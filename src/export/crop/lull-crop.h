@@ -12,14 +12,15 @@ typedef struct
   const LullTrackId *tracks;
   guint n_tracks;
 
-  /* One of the analysis's findings, or NULL. Narrows the span to its longest occurrence and as many others as make a
+  /* One of the findings of @analysis, or NULL. Narrows the span to its longest occurrence and as many others as make a
    * small file, and all tracks to those involved. */
   const LullFinding *finding;
+  const LullAnalysis *analysis; /* may be NULL without a finding, and is otherwise that of the span */
 
   const char *const *inputs; /* nullable: what must not be overwritten, as for lull_output_new() */
 } LullCropOptions;
 
-/* Writes the file whole or not at all; it is gzipped unless its name ends in ".json". Blocks. @analysis is that of the
- * whole capture. Fails with LULL_ERROR_USAGE if the choice holds no event. */
-gboolean lull_crop_write (const LullAnalysis *analysis, const LullCropOptions *options, LullNamer *namer,
+/* Writes the file whole or not at all; it is gzipped unless its name ends in ".json". Blocks. Fails with
+ * LULL_ERROR_USAGE if the choice holds no event. */
+gboolean lull_crop_write (const LullCapture *capture, const LullCropOptions *options, LullNamer *namer,
                           const char *path, GCancellable *cancellable, GError **error);

@@ -195,10 +195,7 @@ lull_crop_scope_init (LullCropScope *self, const LullAnalysis *analysis, const L
   if (options->finding != NULL)
     frame_finding (self, analysis->capture, options);
   else
-    {
-      choose_tracks (self, analysis->capture, options, options->span);
-      self->threshold_ns = MIN (self->threshold_ns, lull_analysis_find_threshold (analysis, options->span));
-    }
+    choose_tracks (self, analysis->capture, options, options->span);
 }
 
 void

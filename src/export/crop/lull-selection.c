@@ -1,5 +1,5 @@
 #include "export/crop/lull-selection.h"
-#include "analysis/lull-evidence.h"
+#include "analysis/lull-analysis-private.h"
 #include "export/crop/lull-scope.h"
 #include "model/capture/lull-links.h"
 #include "model/index/lull-merge.h"
@@ -9,6 +9,9 @@
 
 /* On each side of the stretch. */
 #define MAX_REACHED_EVENTS 20000
+
+/* As many as the analysis reads around a stretch. */
+#define NEARBY_CALLS 64
 
 /* A log's clock is coarse, and a driver reports a fault some time after it. */
 #define LOG_MARGIN_NS (2 * LULL_SECOND)
@@ -72,6 +75,14 @@ concerns (const LullOccurrence *wait, const guint8 *tracks)
   return is_held;
 }
 
+/* The other runs of the kernel, which show how long it usually takes, may lie outside the stretch. */
+static void
+mark_slow (LullEvent *kernel, const LullOccurrence *excess)
+{
+  kernel->flags |= LULL_EVENT_SLOW;
+  kernel->value = excess->span.start_ns - kernel->start_ns;
+}
+
 static void
 keep_chain (LullSelection *self, LullCause cause, const LullOccurrence *wait)
 {
@@ -90,6 +101,8 @@ keep_chain (LullSelection *self, LullCause cause, const LullOccurrence *wait)
       if (cause == LULL_CAUSE_MODULE_LOAD && link->part == LULL_PART_HELD
           && self->capture->tracks[link->event.track].kind == LULL_TRACK_STREAM)
         kept->event.flags |= LULL_EVENT_FIRST_RUN;
+      if (cause == LULL_CAUSE_SLOW_KERNEL && link->part == LULL_PART_CULPRIT)
+        mark_slow (&kept->event, wait);
     }
 }
 
@@ -231,22 +244,47 @@ add_crossing_calls (const LullSelection *self, const guint8 *tracks, LullSpan re
   return reach;
 }
 
+/* A slow call or a pause is judged against the calls around it. The busiest thread sets the margin. */
+static LullSpan
+add_nearby_calls (const LullSelection *self, const guint8 *tracks, LullSpan reach)
+{
+  LullSpan wider = LULL_SPAN_ALL;
+
+  for (const LullTrack *track = self->capture->tracks; track < self->capture->tracks + self->capture->n_tracks; track++)
+    {
+      guint64 first;
+      LullEvent call;
+
+      if (track->kind != LULL_TRACK_CALLS || !tracks[track->id])
+        continue;
+      first = lull_lane_find_start (track->lanes, reach.start_ns);
+      if (first >= NEARBY_CALLS && lull_lane_read (track->lanes, first - NEARBY_CALLS, &call, 1) == 1)
+        wider.start_ns = MAX (wider.start_ns, call.start_ns);
+      if (lull_lane_read (track->lanes, lull_lane_find_start (track->lanes, reach.end_ns) + NEARBY_CALLS, &call, 1) == 1)
+        wider.end_ns = MIN (wider.end_ns, call.start_ns);
+    }
+  return wider;
+}
+
 /* The waits and records that order the work in flight were called between its launches. */
 static void
 reach_out (LullSelection *self, const LullAnalysis *analysis, const guint8 *tracks)
 {
+  const LullShape *shape = lull_analysis_get_shape (analysis);
   LullSpan stretch = self->stretch;
   LullSpan reach = { keep_all_in_flight (self, tracks, stretch.start_ns), stretch.end_ns };
 
-  reach = add_crossing_calls (self, tracks, add_idle_gaps (self, tracks, reach));
+  reach = add_nearby_calls (self, tracks, add_crossing_calls (self, tracks, add_idle_gaps (self, tracks, reach)));
+  reach = lull_span_join (stretch, lull_span_intersect (reach, self->capture->span));
   while (is_too_much (self, tracks, (LullSpan){ reach.start_ns, stretch.start_ns }))
     reach.start_ns += (stretch.start_ns - reach.start_ns + 1) / 2;
   while (is_too_much (self, tracks, (LullSpan){ stretch.end_ns, reach.end_ns }))
     reach.end_ns -= (reach.end_ns - stretch.end_ns + 1) / 2;
 
   /* Start-up is told from the program's first calls. */
-  if (stretch.start_ns < analysis->run.start_ns + analysis->startup_ns)
-    reach.start_ns = MIN (reach.start_ns, analysis->run.start_ns);
+  for (guint run = 0; shape != NULL && run < shape->n_runs; run++)
+    if (stretch.start_ns < shape->runs[run].phase_starts_ns[LULL_PHASE_STEADY])
+      reach.start_ns = MIN (reach.start_ns, shape->runs[run].phase_starts_ns[LULL_PHASE_SET_UP]);
 
   for (guint i = 0; i < self->capture->n_tracks; i++)
     if (reaches_out (&self->capture->tracks[i], tracks))
@@ -311,6 +349,8 @@ sort_extras (GArray *extras)
         {
           all[n_distinct - 1].is_evidence |= all[i].is_evidence;
           all[n_distinct - 1].event.flags |= all[i].event.flags;
+          if (all[i].event.flags & LULL_EVENT_SLOW)
+            all[n_distinct - 1].event.value = all[i].event.value;
         }
       else
         all[n_distinct++] = all[i];

@@ -9,6 +9,7 @@ typedef struct
   gboolean has_log_offset;
   gint64 log_offset_ns; /* moves the logs; where their clock cannot be related, the capture time of their first line */
   LullAlignment alignment;
+  gboolean has_alignment; /* the user asked for it, even if it is the default */
 
   /* Both are nullable and called on worker threads, one at a time. @stage is a translated phrase; @fraction is negative
    * while unknown. @partial holds what has arrived: the first comes as early as possible, later ones a few a second. */

@@ -12,6 +12,8 @@ typedef struct
   gint64 rank;         /* or LULL_NO_ID */
   guint first_cycle;   /* the source that owns its tracks */
   guint64 link_offset; /* added to its links */
+  guint second_run;    /* the capture's number for its run 1, if it is a crop of several */
+  guint n_more_runs;
 } LullSourceState;
 
 typedef struct
@@ -28,6 +30,8 @@ typedef struct
   GArray *tracks;
   GArray *notices;
   GArray *unrecorded;
+  guint n_file_runs; /* the runs that sources have; further ones lie within crops */
+  LullSpan *run_spans;
   GArray *left_out; /* LullFile; nullable */
   LullLane *lanes;
   const LullSource **lane_sources; /* beside the lanes; NULL for one that is made of parts */
@@ -66,6 +70,9 @@ void lull_capture_join_runs (LullCapturePrivate *self, guint a, guint b);
 
 /* Joins the runs that overlap as they are now aligned, and are different ranks. */
 void lull_capture_join_ranks (LullCapturePrivate *self);
+
+/* Once no more runs are joined: adds those within crops, and tells each GPU, process and track its own. */
+void lull_capture_assign_runs (LullCapturePrivate *self);
 
 /* The clock by which the sources are aligned: LULL_CLOCK_UTC or LULL_CLOCK_BOOT. */
 LullClockFlags lull_capture_choose_clock (const LullCapturePrivate *self);

@@ -134,14 +134,15 @@ static LullOrigin
 find_origin (const LullCapturePrivate *self, const Draft *draft, LullOriginRecord stated)
 {
   gint64 rank = self->states[draft->source].rank;
+  guint run = (guint) MIN (stated.run, lull_index_count (draft->index, LULL_SECTION_TRACKS) - 1);
 
   if (stated.file != LULL_NO_NAME)
-    return (LullOrigin){ LULL_NO_ID, lull_index_get_name (draft->index, stated.file).text };
+    return (LullOrigin){ LULL_NO_ID, lull_index_get_name (draft->index, stated.file).text, run };
   if (stated.rank != LULL_NO_ID || self->n_owners == 1)
-    return (LullOrigin){ stated.rank };
+    return (LullOrigin){ stated.rank, NULL, run };
   if (rank == LULL_NO_ID || self->repeats_ranks)
-    return (LullOrigin){ LULL_NO_ID, self->sources[draft->source].title };
-  return (LullOrigin){ rank };
+    return (LullOrigin){ LULL_NO_ID, self->sources[draft->source].title, run };
+  return (LullOrigin){ rank, NULL, run };
 }
 
 /* @by_uuid is NULL where GPUs are never shared. */

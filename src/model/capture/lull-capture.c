@@ -137,31 +137,51 @@ notice_misfits (LullCapturePrivate *self)
     add_notice (self, (LullNotice){ LULL_NOTICE_NO_GPU_RECORDS, 1, "" });
 }
 
-/* A crop gives its edges on the ruler that it has when opened alone. */
+/* A crop gives times on the ruler that it has when opened alone. */
 static gint64
-get_edge (const LullSource *source, const char *key, gint64 open_ns)
+get_stated_time (const LullSource *source, const char *key, guint position, gint64 otherwise)
 {
-  gint64 edge_ns = lull_source_get_time_fact (source, key, open_ns);
+  const char *text = lull_source_get_fact (source, key);
+  gint64 time_ns;
 
-  if (edge_ns != open_ns)
-    edge_ns = lull_add_wrapping (edge_ns, lull_add_wrapping (source->clock.zero_ns, source->offset_ns));
-  return CLAMP (edge_ns, -LULL_TIME_MAX, LULL_TIME_MAX);
+  for (; text != NULL && position > 0; position--)
+    text = strchr (text + (*text == ' '), ' ');
+  if (text == NULL)
+    return otherwise;
+  time_ns = CLAMP (g_ascii_strtoll (text, NULL, 10), -LULL_TIME_MAX, LULL_TIME_MAX);
+  time_ns = lull_add_wrapping (time_ns, lull_add_wrapping (source->clock.zero_ns, source->offset_ns));
+  return CLAMP (time_ns, -LULL_TIME_MAX, LULL_TIME_MAX);
+}
+
+gint64
+lull_capture_get_run_time (const LullCapture *self, guint run, const char *key, gint64 otherwise)
+{
+  const LullSourceState *states = ((const LullCapturePrivate *) self)->states;
+
+  for (guint i = 0; i < self->n_sources; i++)
+    {
+      if (self->sources[i].run == run)
+        return get_stated_time (&self->sources[i], key, 0, otherwise);
+      if (run >= states[i].second_run && run - states[i].second_run < states[i].n_more_runs)
+        return get_stated_time (&self->sources[i], key, 1 + run - states[i].second_run, otherwise);
+    }
+  return otherwise;
 }
 
 /* A run is complete where all its sources are. */
 static LullSpan
 find_stretch (const LullCapturePrivate *self)
 {
-  g_autofree LullSpan *stretches = g_new0 (LullSpan, self->capture.n_runs);
+  g_autofree LullSpan *stretches = g_new0 (LullSpan, self->n_file_runs);
   LullSpan bounds = LULL_NO_SPAN;
 
-  for (guint run = 0; run < self->capture.n_runs; run++)
+  for (guint run = 0; run < self->n_file_runs; run++)
     stretches[run] = LULL_SPAN_ALL;
   for (const LullSource *source = self->sources; source < self->sources + self->capture.n_sources; source++)
     stretches[source->run] = lull_span_intersect (
-        stretches[source->run], (LullSpan){ get_edge (source, LULL_FACT_STRETCH_START, -LULL_TIME_MAX),
-                                            get_edge (source, LULL_FACT_STRETCH_END, LULL_TIME_MAX) });
-  for (guint run = 0; run < self->capture.n_runs; run++)
+        stretches[source->run], (LullSpan){ get_stated_time (source, LULL_FACT_STRETCH_START, 0, -LULL_TIME_MAX),
+                                            get_stated_time (source, LULL_FACT_STRETCH_END, 0, LULL_TIME_MAX) });
+  for (guint run = 0; run < self->n_file_runs; run++)
     bounds = (LullSpan){ MIN (bounds.start_ns, stretches[run].start_ns), MAX (bounds.end_ns, stretches[run].end_ns) };
   return bounds;
 }
@@ -185,6 +205,7 @@ arrange (LullCapturePrivate *self, const LullCaptureInfo *info, gboolean is_comp
       lull_capture_apply_offsets (self);
     }
   lull_capture_join_ranks (self);
+  lull_capture_assign_runs (self);
   lull_capture_list_unrecorded (self);
 }
 
@@ -255,6 +276,7 @@ clear_capture (gpointer data)
   g_free (self->sources);
   g_free (self->states);
   g_free (self->lanes);
+  g_free (self->run_spans);
   g_free (self->lane_sources);
   g_array_unref (self->unrecorded);
   g_clear_pointer (&self->left_out, g_array_unref);

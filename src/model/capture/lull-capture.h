@@ -54,7 +54,7 @@ struct _LullSource
   gint64 offset_ns; /* the capture's time minus the file's */
   gint64 skew_ns;   /* the part of that which corrects its clock */
   LullSpan span;
-  guint run;   /* shared by sources that were recorded together, and numbered from 0; a log's is 0 */
+  guint run;   /* shared by sources that were recorded together. A crop can hold several: ask its tracks instead */
   guint cycle; /* counts the profiling cycles of one process from 0. The first one's source owns the tracks of all */
   const LullSource *next_cycle; /* nullable */
   const LullFact *facts;
@@ -72,6 +72,7 @@ typedef struct
   const LullTrack *busy; /* one lane; NULL while loading, or without work */
   gint64 number;         /* the one users know */
   LullOrigin origin;     /* not set if several files share it */
+  guint run;             /* numbered from 0, as for the structs below */
 } LullGpu;
 
 typedef struct
@@ -82,6 +83,7 @@ typedef struct
   const LullSource *source;
   guint n_threads;
   LullOrigin origin;
+  guint run;
 } LullProcess;
 
 typedef struct
@@ -103,6 +105,7 @@ struct _LullTrack
   const LullGpu *gpu; /* these three are NULL where they do not apply */
   const LullProcess *process;
   const LullThread *thread;
+  guint run;
 
   gint64 stream; /* LULL_NO_ID unless STREAM, GPU_RANGES or SYNCS */
   gint64 context;
@@ -173,6 +176,9 @@ const LullSource *lull_source_find_cycle (const LullSource *self, gint64 time_ns
 
 /* A fact that is a number of nanoseconds, or @otherwise if the source lacks it. */
 gint64 lull_source_get_time_fact (const LullSource *self, const char *key, gint64 otherwise);
+
+/* What a crop states for @run under @key, as a time on the capture's ruler; else @otherwise. */
+gint64 lull_capture_get_run_time (const LullCapture *self, guint run, const char *key, gint64 otherwise);
 
 /* Returns: (nullable): the thread's first track of this kind. */
 const LullTrack *lull_thread_get_track (const LullThread *self, LullTrackKind kind);

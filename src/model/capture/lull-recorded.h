@@ -2,5 +2,5 @@
 
 #include "model/capture/lull-capture.h"
 
-/* How much of @span was recorded for @source: among several runs only its own, and no pause between cycles. */
-gint64 lull_measure_recorded (const LullCapture *capture, const LullSource *source, LullSpan span);
+/* How much of @span was recorded for @run: among several only its own extent, and no pause between cycles. */
+gint64 lull_measure_recorded (const LullCapture *capture, guint run, LullSpan span);

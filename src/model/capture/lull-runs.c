@@ -147,17 +147,77 @@ lull_capture_join_ranks (LullCapturePrivate *self)
         lull_capture_join_runs (self, sources[lowest].run, sources[i].run);
 }
 
-gint64
-lull_measure_recorded (const LullCapture *capture, const LullSource *source, LullSpan span)
+static void
+count_runs_of (LullCapturePrivate *self, const LullSource *source, LullOrigin origin)
 {
-  LullSpan run = capture->n_runs > 1 ? LULL_NO_SPAN : LULL_SPAN_ALL;
+  LullSourceState *state = &self->states[source - self->sources];
+
+  state->n_more_runs = MAX (state->n_more_runs, origin.run);
+}
+
+static guint
+get_run (const LullCapturePrivate *self, const LullSource *source, LullOrigin origin)
+{
+  return origin.run == 0 ? source->run : self->states[source - self->sources].second_run + origin.run - 1;
+}
+
+static void
+assign_tracks (LullCapturePrivate *self)
+{
+  self->run_spans = g_new (LullSpan, self->capture.n_runs);
+  for (guint run = 0; run < self->capture.n_runs; run++)
+    self->run_spans[run] = LULL_NO_SPAN;
+
+  for (guint i = 0; i < self->tracks->len; i++)
+    {
+      LullTrack *track = &g_array_index (self->tracks, LullTrack, i);
+      LullSpan *span;
+
+      track->run = track->source->run;
+      if (track->process != NULL)
+        track->run = track->process->run;
+      else if (track->gpu != NULL)
+        track->run = track->gpu->run;
+
+      span = &self->run_spans[track->run];
+      if (track->kind != LULL_TRACK_SYNCS && track->kind != LULL_TRACK_LOG)
+        *span = (LullSpan){ MIN (span->start_ns, track->span.start_ns), MAX (span->end_ns, track->span.end_ns) };
+    }
+}
+
+void
+lull_capture_assign_runs (LullCapturePrivate *self)
+{
+  LullCapture *capture = &self->capture;
+  LullGpu *gpus = (LullGpu *) (gpointer) self->gpus->data;
+  LullProcess *processes = (LullProcess *) (gpointer) self->processes->data;
+
+  for (guint i = 0; i < capture->n_gpus; i++)
+    count_runs_of (self, gpus[i].source, gpus[i].origin);
+  for (guint i = 0; i < capture->n_processes; i++)
+    count_runs_of (self, processes[i].source, processes[i].origin);
+
+  self->n_file_runs = capture->n_runs;
+  for (guint i = 0; i < capture->n_sources; i++)
+    {
+      self->states[i].second_run = capture->n_runs;
+      capture->n_runs += self->states[i].n_more_runs;
+    }
+
+  for (guint i = 0; i < capture->n_gpus; i++)
+    gpus[i].run = get_run (self, gpus[i].source, gpus[i].origin);
+  for (guint i = 0; i < capture->n_processes; i++)
+    processes[i].run = get_run (self, processes[i].source, processes[i].origin);
+  assign_tracks (self);
+}
+
+gint64
+lull_measure_recorded (const LullCapture *capture, guint run, LullSpan span)
+{
   gint64 length_ns;
 
-  for (const LullSource *other = capture->sources; other < capture->sources + capture->n_sources; other++)
-    if (other->run == source->run && !other->is_log && lull_span_length (other->span) > 0)
-      run = (LullSpan){ MIN (run.start_ns, other->span.start_ns), MAX (run.end_ns, other->span.end_ns) };
-
-  span = lull_span_intersect (span, run);
+  if (capture->n_runs > 1)
+    span = lull_span_intersect (span, ((const LullCapturePrivate *) capture)->run_spans[run]);
   length_ns = lull_span_length (span);
   for (guint i = 0; i < capture->n_unrecorded; i++)
     length_ns -= lull_span_length (lull_span_intersect (span, capture->unrecorded[i]));

@@ -216,7 +216,7 @@ lull_builder_set_process (LullBuilder *self, gint64 process, gint64 pid, LullNam
 static LullOriginRecord
 record_origin (LullBuilder *self, LullOrigin origin)
 {
-  return (LullOriginRecord){ CLAMP (origin.rank, LULL_NO_ID, G_MAXINT32), intern_text (self, origin.file) };
+  return (LullOriginRecord){ CLAMP (origin.rank, LULL_NO_ID, G_MAXINT32), intern_text (self, origin.file), origin.run };
 }
 
 void

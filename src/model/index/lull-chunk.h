@@ -107,7 +107,7 @@ lull_column_get (const LullChunkColumn *self, gsize index)
 static inline guint64
 lull_traits_pack (const LullEvent *event)
 {
-  return event->kind | (guint64) event->direction << 5 | (guint64) event->flags << 8 | (guint64) event->memory << 13;
+  return event->kind | (guint64) event->direction << 5 | (guint64) event->flags << 8 | (guint64) event->memory << 14;
 }
 
 /* Clamps, so that no damage to the file can make an index out of range. */
@@ -122,8 +122,8 @@ lull_traits_unpack (guint64 traits, LullEvent *event)
 {
   event->kind = lull_traits_get_kind (traits);
   event->direction = (guint8) MIN (traits >> 5 & 7, LULL_DIRECTION_ON_HOST);
-  event->flags = traits >> 8 & 31;
-  event->memory = traits >> 13 & 3;
+  event->flags = traits >> 8 & 63;
+  event->memory = traits >> 14 & 3;
 }
 
 static inline LullNameId

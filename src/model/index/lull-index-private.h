@@ -11,6 +11,7 @@ typedef struct
 {
   gint32 rank;
   LullNameId file;
+  guint64 run;
 } LullOriginRecord;
 
 typedef struct

@@ -353,12 +353,6 @@ lull_loader_cancel (LullLoader *self)
     set_state (self, LULL_LOADER_FAILED, _ ("Cancelled."));
 }
 
-const LullAnalysis *
-lull_loader_get_whole_analysis (LullLoader *self)
-{
-  return self->whole;
-}
-
 LullDocument *
 lull_loader_get_document (LullLoader *self)
 {

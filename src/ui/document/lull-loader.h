@@ -33,9 +33,6 @@ void lull_loader_cancel (LullLoader *self);
 /* Limits the document's analysis to @span; an empty one lifts the limit. */
 void lull_loader_limit (LullLoader *self, LullSpan span);
 
-/* Returns: (transfer none) (nullable): the analysis without a limit. */
-const LullAnalysis *lull_loader_get_whole_analysis (LullLoader *self);
-
 LullDocument *lull_loader_get_document (LullLoader *self);
 LullLoaderState lull_loader_get_state (LullLoader *self);
 

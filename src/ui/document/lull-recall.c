@@ -69,7 +69,8 @@ fill_in (LullOpenOptions *options, const LullCapture *capture)
   g_auto (GStrv) logs = setup.logs;
   gboolean takes_logs = !has_logs (options->logs) && has_logs ((const char *const *) logs);
   gboolean takes_offset = !has_logs (options->logs) && !options->has_log_offset && setup.has_log_offset;
-  gboolean takes_alignment = options->alignment == LULL_ALIGN_CLOCKS && setup.alignment != LULL_ALIGN_CLOCKS;
+  gboolean takes_alignment =
+      !options->has_alignment && options->alignment == LULL_ALIGN_CLOCKS && setup.alignment != LULL_ALIGN_CLOCKS;
 
   if (takes_logs)
     set_logs (options, g_steal_pointer (&logs));
@@ -88,7 +89,7 @@ lull_open_as_before (LullOpenOptions *options, char **warning, GCancellable *can
 {
   g_autoptr (LullCapture) capture = lull_open (options, cancellable, error);
   g_autoptr (GError) failure = NULL;
-  gboolean has_news = !are_defaults (options);
+  gboolean has_news = !are_defaults (options) || options->has_alignment;
   gboolean has_own_logs = has_logs (options->logs);
 
   /* What came through a pipe has no key, and cannot be read again. */

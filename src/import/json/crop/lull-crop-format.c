@@ -52,7 +52,7 @@ static const char *const memories[] = {
 
 static const char *const flags[] = {
   [LULL_EVENT_HAS_STACK] = "stack",     [LULL_EVENT_UNFINISHED] = "unfinished", [LULL_EVENT_FAILED] = "failed",
-  [LULL_EVENT_FIRST_RUN] = "first_run", [LULL_EVENT_PREFETCHED] = "prefetched",
+  [LULL_EVENT_FIRST_RUN] = "first_run", [LULL_EVENT_PREFETCHED] = "prefetched", [LULL_EVENT_SLOW] = "slow",
 };
 
 const LullCropWords lull_crop_event_kinds = { event_kinds, G_N_ELEMENTS (event_kinds) };

@@ -44,7 +44,8 @@ static LullOrigin
 get_origin (LullJsonValue object, char **file)
 {
   *file = lull_json_dup_text (lull_json_get (object, "file"), NULL);
-  return (LullOrigin){ get_id (object, "rank"), **file != '\0' ? *file : NULL };
+  return (LullOrigin){ get_id (object, "rank"), **file != '\0' ? *file : NULL,
+                       (guint) lull_json_get_integer (object, "run", 0) };
 }
 
 static void

@@ -53,7 +53,6 @@ lull_snapshot_new (LullLoader *loader, LullTimeline *timeline)
   *self = (LullSnapshot){
     .capture = lull_capture_ref (lull_document_get_capture (document)),
     .analysis = ref_if_any (lull_document_get_analysis (document)),
-    .whole = ref_if_any (lull_loader_get_whole_analysis (loader)),
     .inputs = dup_inputs (lull_loader_get_options (loader)),
     .view = lull_document_get_view (document),
     .range = lull_document_get_range (document),
@@ -86,7 +85,6 @@ moment_clear (gpointer data)
   LullSnapshot *self = data;
 
   g_clear_pointer (&self->analysis, lull_analysis_unref);
-  g_clear_pointer (&self->whole, lull_analysis_unref);
   lull_capture_unref (self->capture);
   lull_track_state_free (self->track_state);
   g_array_unref (self->tracks);
@@ -285,12 +283,11 @@ make_crop (Order *order, LullNamer *namer, GCancellable *cancellable)
 {
   const LullSnapshot *snapshot = order->snapshot;
   LullCropOptions options = { .span = get_span (order), .inputs = (const char *const *) snapshot->inputs };
-  const LullAnalysis *analysis = snapshot->whole != NULL ? snapshot->whole : snapshot->analysis;
 
   if (order->share.scope == LULL_SCOPE_FINDING)
     {
-      analysis = snapshot->analysis;
-      options.finding = &analysis->findings[order->share.finding];
+      options.analysis = snapshot->analysis;
+      options.finding = &snapshot->analysis->findings[order->share.finding];
     }
   if (order->share.only_shown_tracks)
     {
@@ -300,7 +297,7 @@ make_crop (Order *order, LullNamer *namer, GCancellable *cancellable)
       options.tracks = snapshot->tracks->len > 0 ? (const LullTrackId *) (gpointer) snapshot->tracks->data : &none;
       options.n_tracks = snapshot->tracks->len;
     }
-  lull_crop_write (analysis, &options, namer, order->path, cancellable, &order->result.error);
+  lull_crop_write (snapshot->capture, &options, namer, order->path, cancellable, &order->result.error);
 }
 
 static void

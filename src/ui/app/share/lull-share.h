@@ -29,8 +29,7 @@ typedef struct _LullSnapshot LullSnapshot;
 struct _LullSnapshot
 {
   LullCapture *capture;
-  LullAnalysis *analysis; /* both nullable; the first may be limited to a range */
-  LullAnalysis *whole;
+  LullAnalysis *analysis; /* nullable; may be limited to a range */
   GStrv inputs;
 
   LullSpan view;
