@@ -11,10 +11,7 @@ subdir('protobuf')
 subdir('sqlite')
 subdir('vocabulary')
 
-# GCC clears a record with `rep stos`, which takes longer to start than most records take to read.
-import_args = cc.get_supported_arguments('-mstringop-strategy=libcall')
-
 import_dep = declare_dependency(
-  link_with: static_library('lull-import', import_sources, c_args: import_args, dependencies: import_deps),
+  link_with: static_library('lull-import', import_sources, dependencies: import_deps),
   dependencies: import_deps,
 )
