@@ -5,6 +5,7 @@
 #include "query/lull-stats.h"
 #include "render/lull-hit.h"
 #include "render/lull-renderer.h"
+#include "stopwatch.h"
 
 #define WIDTH 1920
 #define HEIGHT 1080
@@ -13,53 +14,6 @@
 #define PANS_PER_ZOOM 4
 #define N_QUESTIONS 1000
 #define N_QUERIES 8
-
-typedef struct
-{
-  const char *name;
-  GArray *seconds;
-  gint64 start_us;
-} Stopwatch;
-
-static Stopwatch
-stopwatch_make (const char *name)
-{
-  return (Stopwatch){ name, g_array_new (FALSE, FALSE, sizeof (double)) };
-}
-
-static void
-stopwatch_start (Stopwatch *self)
-{
-  self->start_us = g_get_monotonic_time ();
-}
-
-static void
-stopwatch_stop (Stopwatch *self)
-{
-  double seconds = (double) (g_get_monotonic_time () - self->start_us) / G_USEC_PER_SEC;
-
-  g_array_append_val (self->seconds, seconds);
-}
-
-static int
-compare_seconds (gconstpointer a, gconstpointer b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
-static void
-stopwatch_finish (Stopwatch *self)
-{
-  g_autoptr (GArray) seconds = g_steal_pointer (&self->seconds);
-  guint last = seconds->len - 1;
-
-  if (seconds->len == 0)
-    return;
-  g_array_sort (seconds, compare_seconds);
-  g_print ("%s-median %.6f\n", self->name, g_array_index (seconds, double, last / 2));
-  g_print ("%s-p99 %.6f\n", self->name, g_array_index (seconds, double, last - last / 100));
-  g_print ("%s-max %.6f\n", self->name, g_array_index (seconds, double, last));
-}
 
 static gint64
 pick_time (LullSpan span, GRand *random)

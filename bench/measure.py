@@ -22,7 +22,7 @@ class Cost:
     output: str
 
 
-def run(command: Command, data_limit: int | None = None) -> Cost:
+def run(command: Command, data_limit: int | None = None, environment: dict[str, str] | None = None) -> Cost:
     def apply_limit() -> None:
         if data_limit:
             resource.setrlimit(resource.RLIMIT_DATA, (data_limit, data_limit))
@@ -31,7 +31,7 @@ def run(command: Command, data_limit: int | None = None) -> Cost:
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
         result = subprocess.run(["time", "--format=%U %S %M", "--output", usage.name, *command], capture_output=True, text=True,
-                                preexec_fn=apply_limit if data_limit else None, check=False)
+                                preexec_fn=apply_limit if data_limit else None, env=environment, check=False)
         seconds = time.perf_counter() - start
         if result.returncode:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
@@ -50,9 +50,9 @@ def read_figures(text: str) -> dict[str, float]:
 
 
 @contextlib.contextmanager
-def virtual_display() -> Iterator[dict[str, str]]:
-    """Yields the environment for a window on a 1920×1080 screen without a GPU."""
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"],
+def virtual_display(size: str = "1920x1080") -> Iterator[dict[str, str]]:
+    """Yields the environment for a window on a screen without a GPU."""
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"],
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         assert server.stdout
         try:

@@ -68,6 +68,12 @@ class Bench:
     def interact(self, capture: Path) -> dict[str, float]:
         return measure.read_figures(measure.run([self.options.build / "bench/interact", capture]).output)
 
+    def drive_window(self, capture: Path, scale: int = 1) -> dict[str, float]:
+        with measure.virtual_display(f"{1920 * scale}x{1080 * scale}") as environment:
+            environment |= {"GDK_SCALE": str(scale), "GSETTINGS_SCHEMA_DIR": str(self.options.build / "src/ui"),
+                            "XDG_CONFIG_HOME": str(self.scratch / "config")}
+            return measure.read_figures(measure.run([self.options.build / "bench/drive-window", capture], None, environment).output)
+
 
 def commands(bench: Bench) -> None:
     capture, out = bench.standard(), bench.scratch / "out"
@@ -132,15 +138,28 @@ def window(bench: Bench) -> None:
         # The first window on a machine also builds the font and shader caches.
         small = [measure.open_window([bench.lull, bench.tiny], environment) for _ in range(2)][-1]
         bench.clear_cache()
-        first = measure.open_window(command, environment | {"LD_PRELOAD": str(bench.options.build / "bench/libblock-watch.so")}, idle_s=5)
+        first = measure.open_window(command, environment, idle_s=5)
         again = measure.open_window(command, environment)
     print_row("First content on screen", "", first["first-frame"], 0.5, " s")
     print_row("Index complete", "", first["loaded"], None, " s")
     print_row("Findings listed", "", first["analysed"], None, " s")
-    print_row("Longest block of the main thread", "", first["longest-block"] * 1000, 50, " ms")
     print_row("Left alone", "", first["idle"] * 100, 0, "% of a core")
     print_row("Reopen, with findings", "", again["analysed"], 0.3, " s")
     print_row("A 10 kB file, with findings", "", small["analysed"], None, " s")
+
+    def print_main_thread(work: str, wall_s: float, cpu_s: float, limit_ms: float | None) -> None:
+        print_row(work, f"{cpu_s * 1000:.1f} ms of CPU", wall_s * 1000, limit_ms, " ms")
+
+    bench.clear_cache()
+    large = bench.drive_window(bench.standard())
+    print_main_thread("Longest block while loading", large["loading-block"], large["loading-block-cpu"], 50)
+    for size, figures, limit_ms in (("1920×1080", large, 8), ("3840×2160", bench.drive_window(bench.standard(), scale=2), 16)):
+        print_main_thread(f"A whole {size} frame, median", figures["whole-frame-median"], figures["whole-frame-cpu-median"], None)
+        print_main_thread(f"A whole {size} frame, 99th percentile", figures["whole-frame-p99"], figures["whole-frame-cpu-p99"], limit_ms)
+    for what, figures in (("", large), (" of 10 kB", bench.drive_window(bench.tiny))):
+        for page in (name for name in figures if name.startswith("page-") and "-block" not in name):
+            print_row(f"The page `{page.removeprefix('page-')}`{what}", f"longest block {figures[f'{page}-block'] * 1000:.0f} ms",
+                      figures[page], 0.5, " s")
 
 
 def pytorch(bench: Bench) -> None:

@@ -1,5 +1,11 @@
 #include "ui/document/lull-job.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Workers fill every core. This much nicer, they leave the main thread three quarters of the one that it shares. */
+#define WORKER_NICENESS 5
+
 typedef struct
 {
   const LullJobKind *kind;
@@ -15,6 +21,8 @@ run_job (GTask *task, gpointer source, gpointer task_data, GCancellable *cancell
 {
   const Job *job = task_data;
 
+  /* On Linux this holds for the calling thread alone, and for those that it starts. */
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, (id_t) getpid ()) + WORKER_NICENESS);
   if (!g_cancellable_is_cancelled (cancellable))
     job->kind->work (job->data, cancellable);
   g_task_return_boolean (task, TRUE);
@@ -60,6 +68,12 @@ lull_job_cancel (GCancellable **slot)
 {
   g_cancellable_cancel (*slot);
   g_clear_object (slot);
+}
+
+gboolean
+lull_job_is_any_running (void)
+{
+  return n_jobs > 0;
 }
 
 void

@@ -15,5 +15,7 @@ typedef struct
 void lull_job_start (GCancellable **slot, const LullJobKind *kind, gpointer owner, gpointer data);
 void lull_job_cancel (GCancellable **slot);
 
+gboolean lull_job_is_any_running (void);
+
 /* Runs the main context until every job has been freed, so that cancelled ones can remove their files and children. */
 void lull_job_wait_for_all (void);

@@ -6,6 +6,11 @@
 #include "ui/document/lull-job.h"
 #include "ui/document/lull-recall.h"
 
+/* About what the first frame samples. */
+#define WARMED_TRACKS 64
+#define WARMED_COLUMNS 640
+#define MIN_WARMED_EVENTS 20000
+
 struct _LullLoader
 {
   GObject parent_instance;
@@ -159,6 +164,22 @@ on_partial (LullCapture *partial, gpointer data)
   post_capture (data, partial, FALSE);
 }
 
+/* The index is mapped, so the first frame would otherwise wait on the main thread for its pages, or even for the disk.
+ */
+static void
+warm_up_index (const LullCapture *capture)
+{
+  g_autofree LullSummary *columns = g_new0 (LullSummary, WARMED_COLUMNS);
+  guint n_warmed = 0;
+
+  for (guint i = 0; i < capture->n_tracks && n_warmed < WARMED_TRACKS; i++)
+    if (capture->tracks[i].n_events >= MIN_WARMED_EVENTS)
+      {
+        lull_lane_sample (capture->tracks[i].lanes, capture->span, columns, WARMED_COLUMNS);
+        n_warmed++;
+      }
+}
+
 static void
 open_and_analyze (gpointer data, GCancellable *cancellable)
 {
@@ -173,6 +194,7 @@ open_and_analyze (gpointer data, GCancellable *cancellable)
   if (capture == NULL)
     return;
 
+  warm_up_index (capture);
   post_capture (run, capture, TRUE);
   run->analysis = lull_analyze (capture, LULL_SPAN_ALL, cancellable, &run->error);
 }

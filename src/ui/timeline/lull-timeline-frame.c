@@ -1,5 +1,6 @@
 /* From the widget's state to pixels. */
 
+#include "ui/timeline/lull-image-node.h"
 #include "ui/timeline/lull-timeline-private.h"
 
 /* In logical pixels. */
@@ -128,35 +129,7 @@ take_surface (LullTimeline *self, int width, int height)
 }
 
 static GskRenderNode *
-wrap_as_texture (cairo_surface_t *surface, const graphene_rect_t *bounds)
-{
-  int height = cairo_image_surface_get_height (surface);
-  gsize stride = cairo_image_surface_get_stride (surface);
-  g_autoptr (GBytes) pixels =
-      g_bytes_new_with_free_func (cairo_image_surface_get_data (surface), stride * height,
-                                  (GDestroyNotify) cairo_surface_destroy, cairo_surface_reference (surface));
-  g_autoptr (GdkTexture) texture =
-      gdk_memory_texture_new (cairo_image_surface_get_width (surface), height, GDK_MEMORY_DEFAULT, pixels, stride);
-
-  return gsk_texture_node_new (texture, bounds);
-}
-
-static GskRenderNode *
-wrap_as_drawing (cairo_surface_t *surface, const graphene_rect_t *bounds, int density)
-{
-  GskRenderNode *node = gsk_cairo_node_new (bounds);
-  cairo_t *cr = gsk_cairo_node_get_draw_context (node);
-
-  cairo_scale (cr, 1.0 / density, 1.0 / density);
-  cairo_set_source_surface (cr, surface, 0, 0);
-  cairo_paint (cr);
-  cairo_destroy (cr);
-  return node;
-}
-
-/* A GPU takes a texture fastest. Without one, GTK would convert it on every frame, at five times the cost. */
-static GskRenderNode *
-draw_frame (LullTimeline *self, const LullView *view, const graphene_rect_t *bounds)
+draw_frame (LullTimeline *self, const LullView *view)
 {
   GskRenderer *backend = gtk_native_get_renderer (gtk_widget_get_native (GTK_WIDGET (self)));
   cairo_surface_t *surface = take_surface (self, view->area.right, view->area.bottom);
@@ -166,8 +139,7 @@ draw_frame (LullTimeline *self, const LullView *view, const graphene_rect_t *bou
 
   ensure_renderer (self);
   lull_renderer_draw (self->renderer, view, surface);
-  return GSK_IS_CAIRO_RENDERER (backend) ? wrap_as_drawing (surface, bounds, lull_timeline_get_density (self))
-                                         : wrap_as_texture (surface, bounds);
+  return lull_image_node_new (surface, lull_timeline_get_density (self), backend);
 }
 
 static void
@@ -200,7 +172,7 @@ lull_timeline_snapshot_frame (LullTimeline *self, GtkSnapshot *snapshot)
       LullView view = lull_timeline_get_view (self);
 
       g_clear_pointer (&self->frame, gsk_render_node_unref);
-      self->frame = draw_frame (self, &view, &bounds);
+      self->frame = draw_frame (self, &view);
       lull_timeline_derive (self);
     }
 

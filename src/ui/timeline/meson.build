@@ -1,6 +1,7 @@
 ui_sources += files(
   'lull-hint.c',
   'lull-hover-card.c',
+  'lull-image-node.c',
   'lull-inquiry.c',
   'lull-timeline-actions.c',
   'lull-timeline-derive.c',
