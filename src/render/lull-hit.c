@@ -1,5 +1,7 @@
 #include "render/lull-hit.h"
 
+#include "render/lull-overview.h"
+
 /* In logical pixels. */
 #define REACH 2
 #define SNAP_REACH 6
@@ -147,7 +149,7 @@ lull_view_hit (const LullView *self, int x, int y)
 
   if (lull_rect_contains (regions.overview, x, y))
     {
-      axis = lull_axis_make (self->layout->capture->span, regions.overview);
+      axis = lull_view_get_overview_axis (self);
       hit.area = LULL_HIT_OVERVIEW;
     }
   else if (lull_rect_contains (regions.ruler, x, y) || lull_rect_contains (regions.notes, x, y))
@@ -219,4 +221,13 @@ lull_hit_is_gap (const LullHit *hit)
 
   return !hit->is_on_event && hit->lane == 0 && lull_span_length (hit->span) > 0
          && (kind == LULL_TRACK_STREAM || kind == LULL_TRACK_BUSY || kind == LULL_TRACK_CALLS);
+}
+
+const LullSpan *
+lull_hit_find_pause (const LullHit *hit, const LullCapture *capture)
+{
+  for (guint i = 0; hit->area == LULL_HIT_PLOT && !hit->is_on_event && i < capture->n_unrecorded; i++)
+    if (hit->time_ns >= capture->unrecorded[i].start_ns && hit->time_ns < capture->unrecorded[i].end_ns)
+      return &capture->unrecorded[i];
+  return NULL;
 }

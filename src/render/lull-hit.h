@@ -37,5 +37,8 @@ LullHit lull_view_hit (const LullView *self, int x, int y);
 /* Whether it lies between the work of a stream or GPU, or between the calls of a thread. */
 gboolean lull_hit_is_gap (const LullHit *hit);
 
+/* Returns: (nullable): the stretch between profiling cycles that it lies in. */
+const LullSpan *lull_hit_find_pause (const LullHit *hit, const LullCapture *capture);
+
 /* The time at @x, or the edge of an event within a few pixels of it: on the row at @y if it has one, else on any. */
 gint64 lull_view_snap (const LullView *self, int x, int y);

@@ -165,6 +165,33 @@ paint_callout (LullPainter *self, const Callout *callout, LullColor color)
   self->canvas->clip = clip;
 }
 
+/* Where events fill the stall on its row, its label goes beside the topmost callouts. */
+static void
+label_stall (LullPainter *self, const Callout *callouts, guint n_callouts)
+{
+  const LullFinding *finding = self->view->finding;
+  const LullOccurrence *occurrence = self->view->occurrence;
+  LullRect band = lull_rect_from_to (callouts->band, callouts->badge.top, callouts->badge.bottom);
+  LullRect room = lull_rect_intersect (lull_axis_to_rect (&self->axis, occurrence->span, band, 0), band);
+  LullRect clip = lull_canvas_clip (self->canvas, callouts->clip);
+
+  for (guint i = 0; i < n_callouts && callouts[i].band.top == callouts->band.top; i++)
+    {
+      LullRect before = lull_rect_between (room, room.left, MIN (room.right, callouts[i].badge.left));
+      LullRect after =
+          lull_rect_between (room, MAX (room.left, callouts[i].badge.left + measure (self, &callouts[i])), room.right);
+
+      room = lull_rect_width (before) > lull_rect_width (after) ? before : after;
+    }
+
+  g_array_set_size (self->wait_labels, 0);
+  lull_painter_add_wait_label (
+      self, (LullWaitLabel){ room, finding->cause, occurrence->lost_ns, FALSE, lull_finding_get_label (finding) }, NULL,
+      FALSE);
+  lull_paint_wait_labels (self);
+  self->canvas->clip = clip;
+}
+
 void
 lull_paint_chain (LullPainter *self)
 {
@@ -189,4 +216,7 @@ lull_paint_chain (LullPainter *self)
       paint_callout (self, &callouts[i], color);
       g_free (callouts[i].text);
     }
+  if (n_callouts > 0 && !self->is_focus_labelled && !lull_finding_is_work (self->view->finding)
+      && occurrence->cause != LULL_CAUSE_COLLECTIVE_WAIT)
+    label_stall (self, callouts, n_callouts);
 }

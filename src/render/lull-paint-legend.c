@@ -26,6 +26,14 @@ add_entry (LullPainter *self, LullRect *room, const char *label)
   return swatch;
 }
 
+static const char *
+get_label (const LullPainter *self, LullWorkKind kind)
+{
+  gboolean shows_known_kernels = (self->work_in_sight & ((1U << LULL_WORK_OTHER) - 1)) != 0;
+
+  return kind == LULL_WORK_OTHER && !shows_known_kernels ? _ ("Kernel") : lull_work_kind_get_label (kind);
+}
+
 void
 lull_paint_legend (LullPainter *self)
 {
@@ -38,7 +46,7 @@ lull_paint_legend (LullPainter *self)
   lull_canvas_fill (self->canvas, lull_rect_from_to (strip, strip.top, strip.top + 1), self->palette->border);
   for (LullWorkKind kind = 0; kind < LULL_N_WORK_KINDS; kind++)
     if (self->work_in_sight & (1U << kind))
-      lull_canvas_fill (self->canvas, add_entry (self, &room, lull_work_kind_get_label (kind)),
+      lull_canvas_fill (self->canvas, add_entry (self, &room, get_label (self, kind)),
                         lull_palette_for_work (self->palette, kind));
   lull_canvas_stripe (self->canvas, add_entry (self, &room, _ ("Waiting")),
                       lull_painter_fade (self, self->palette->waiting, 0.68), self->palette->waiting);

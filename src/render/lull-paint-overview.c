@@ -1,5 +1,6 @@
 /* The whole capture in a strip: how busy each GPU is, where the stalls and search hits lie, and what is in sight. */
 
+#include "render/lull-overview.h"
 #include "render/lull-painter.h"
 
 /* In logical pixels. */
@@ -97,12 +98,13 @@ void
 lull_paint_overview_content (LullPainter *self)
 {
   LullRect strip = self->regions.overview;
-  LullAxis axis = lull_axis_make (self->capture->span, strip);
+  LullAxis axis = lull_view_get_overview_axis (self->view);
   LullRect inner = lull_rect_inset (strip, 0, lull_painter_px (self, PADDING));
   int marks = lull_painter_px (self, MARKS_HEIGHT);
   LullRect clip = lull_canvas_clip (self->canvas, strip);
 
   paint_gpus (self, &axis, lull_rect_from_to (inner, inner.top, inner.bottom - marks - lull_painter_px (self, 1)));
+  lull_shade_pauses (self, &axis, strip);
   if (self->view->analysis != NULL)
     paint_stalls (self, &axis, lull_rect_from_to (inner, inner.bottom - marks, inner.bottom));
   if (self->view->hits != NULL)
@@ -114,7 +116,7 @@ void
 lull_paint_overview_window (LullPainter *self)
 {
   LullRect strip = self->regions.overview;
-  LullAxis axis = lull_axis_make (self->capture->span, strip);
+  LullAxis axis = lull_view_get_overview_axis (self->view);
   int line = lull_painter_px (self, 1);
   LullRect window = lull_axis_to_rect (&axis, self->view->span, strip, 4 * line);
   LullRect clip;

@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "render/lull-painter.h"
+#include "render/lull-spins.h"
 
 /* In logical pixels. */
 #define MARGIN 8
@@ -39,9 +40,8 @@ make_figure (const LullPainter *self, const LullSlot *slot)
   if (row->kind == LULL_ROW_PROCESS)
     return g_strdup (_ ("process"));
   if (row->kind == LULL_ROW_GPU || (row->kind == LULL_ROW_TRACK && track->kind == LULL_TRACK_STREAM))
-    /* Translators: %s is a share, such as "73%". */
-    return g_strdup_printf (
-        _ ("%s busy"), lull_format_share (lull_row_get_busy_share (row, self->capture, self->view->analysis)).text);
+    return lull_dup_load (lull_row_get_busy_share (row, self->capture, self->view->analysis),
+                          lull_row_get_spin_share (row, self->view->analysis, self->spins));
   return row->kind == LULL_ROW_TRACK && slot->n_lanes < row->n_lanes
              ? g_strdup_printf ("+%u", row->n_lanes - slot->n_lanes)
              : NULL;

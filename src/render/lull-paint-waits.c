@@ -40,8 +40,9 @@ measure_label (LullPainter *self, const LullWaitLabel *label)
   return width + 2 * lull_painter_px (self, LABEL_PADDING);
 }
 
-/* The label sits in the middle of a gap, but leaves the start of a call to its name. It never hides other events. */
-void
+/* The label sits in the middle of a gap, but leaves the start of a call to its name. It never hides other events.
+ * Returns whether there was room. */
+gboolean
 lull_painter_add_wait_label (LullPainter *self, LullWaitLabel label, const LullTrack *track, gboolean is_in_call)
 {
   LullRect room = lull_rect_inset (label.rect, lull_painter_px (self, 3), lull_painter_px (self, 1));
@@ -50,7 +51,7 @@ lull_painter_add_wait_label (LullPainter *self, LullWaitLabel label, const LullT
   int width;
 
   if (lull_rect_height (room) < lull_painter_px (self, 13))
-    return;
+    return FALSE;
   if (is_in_call)
     room = lull_rect_between (room, room.left + lull_painter_px (self, ROOM_FOR_CALL_NAME), room.right);
   if (n_labels > 0)
@@ -63,14 +64,16 @@ lull_painter_add_wait_label (LullPainter *self, LullWaitLabel label, const LullT
       width = measure_label (self, &label);
     }
   if (width > lull_rect_width (room))
-    return;
+    return FALSE;
 
   room.left = is_in_call ? room.right - width : (room.left + room.right - width) / 2;
   label.rect = lull_rect_between (room, room.left, room.left + width);
   covered =
       (LullSpan){ lull_axis_to_time (&self->axis, label.rect.left), lull_axis_to_time (&self->axis, label.rect.right) };
-  if (track == NULL || lull_lane_summarize (track->lanes, covered).count <= 1)
-    g_array_append_val (self->wait_labels, label);
+  if (track != NULL && lull_lane_summarize (track->lanes, covered).count > 1)
+    return FALSE;
+  g_array_append_val (self->wait_labels, label);
+  return TRUE;
 }
 
 static gboolean
@@ -92,6 +95,8 @@ add_wait (LullPainter *self, const LullFinding *finding, const LullOccurrence *o
     .family = lull_cause_get_family (finding->cause),
     .is_dimmed = self->has_focus ? occurrence != self->view->occurrence : self->view->search != NULL,
   };
+  LullWaitLabel label = { rect, finding->cause, occurrence->lost_ns, column.is_dimmed,
+                          lull_finding_get_label (finding) };
 
   if (!self->row_has_waits)
     for (int x = 0; x < self->axis.width; x++)
@@ -102,12 +107,11 @@ add_wait (LullPainter *self, const LullFinding *finding, const LullOccurrence *o
     if (self->wait_columns[x].is_dimmed)
       self->wait_columns[x] = column;
 
-  if (labelled_track != NULL && occurrence->cause != LULL_CAUSE_COLLECTIVE_WAIT
-      && lull_rect_width (rect) >= lull_painter_px (self, MIN_LABEL_WIDTH))
-    lull_painter_add_wait_label (self,
-                                 (LullWaitLabel){ rect, finding->cause, occurrence->lost_ns, column.is_dimmed,
-                                                  lull_finding_get_label (finding) },
-                                 labelled_track, lies_in_call (occurrence, labelled_track));
+  if (labelled_track == NULL || occurrence->cause == LULL_CAUSE_COLLECTIVE_WAIT
+      || lull_rect_width (rect) < lull_painter_px (self, MIN_LABEL_WIDTH))
+    return;
+  if (lull_painter_add_wait_label (self, label, labelled_track, lies_in_call (occurrence, labelled_track)))
+    self->is_focus_labelled |= occurrence == self->view->occurrence;
 }
 
 static void

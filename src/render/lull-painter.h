@@ -42,9 +42,10 @@ typedef struct
   LullWaitColumn *wait_columns;
 
   gboolean row_has_waits;
-  GArray *wait_labels; /* LullWaitLabel of the row being painted, from the left */
-  const GArray *spins; /* LullSpin; NULL without an analysis */
-  guint work_in_sight; /* a bit for each LullWorkKind */
+  gboolean is_focus_labelled; /* on a row; otherwise its label goes among the callouts */
+  GArray *wait_labels;        /* LullWaitLabel of the row being painted, from the left */
+  const GArray *spins;        /* LullSpin; NULL without an analysis */
+  guint work_in_sight;        /* a bit for each LullWorkKind */
 } LullPainter;
 
 static inline int
@@ -74,6 +75,10 @@ void lull_paint_notes (LullPainter *self);
 /* lull-paint-overview.c */
 void lull_paint_overview_content (LullPainter *self);
 void lull_paint_overview_window (LullPainter *self);
+
+/* lull-paint-pauses.c; after the rows. */
+void lull_paint_pauses (LullPainter *self);
+void lull_shade_pauses (LullPainter *self, const LullAxis *axis, LullRect area);
 
 /* lull-paint-legend.c; after the rows. */
 void lull_paint_legend (LullPainter *self);
@@ -112,7 +117,8 @@ lull_painter_level (const LullPainter *self, double share, int height)
 
 /* lull-paint-waits.c: the first goes under a row's events, and the second over them. */
 void lull_paint_waits (LullPainter *self, const LullPlacement *placement);
-void lull_painter_add_wait_label (LullPainter *self, LullWaitLabel label, const LullTrack *track, gboolean is_in_call);
+gboolean lull_painter_add_wait_label (LullPainter *self, LullWaitLabel label, const LullTrack *track,
+                                      gboolean is_in_call);
 void lull_paint_wait_labels (LullPainter *self);
 void lull_paint_wait_stripes (LullPainter *self, LullRect rect, LullWaitColumn wait);
 

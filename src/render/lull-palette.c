@@ -60,45 +60,40 @@ static const struct
   [LULL_WORK_MATRIX] = { N_ ("Matrix product"), LULL_PALETTE_COLOR (matrix) },
   [LULL_WORK_ATTENTION] = { N_ ("Attention"), LULL_PALETTE_COLOR (attention) },
   [LULL_WORK_CONVOLUTION] = { N_ ("Convolution"), LULL_PALETTE_COLOR (convolution) },
-  [LULL_WORK_REDUCTION] = { N_ ("Reduction"), LULL_PALETTE_COLOR (reduction) },
+  [LULL_WORK_REDUCTION] = { N_ ("Norm, reduction"), LULL_PALETTE_COLOR (reduction) },
   [LULL_WORK_ELEMENTWISE] = { N_ ("Elementwise"), LULL_PALETTE_COLOR (elementwise) },
   [LULL_WORK_REARRANGING] = { N_ ("Cast, layout"), LULL_PALETTE_COLOR (rearranging) },
-  [LULL_WORK_OTHER] = { N_ ("Kernel"), LULL_PALETTE_COLOR (compute) },
+  [LULL_WORK_OTHER] = { N_ ("Other kernel"), LULL_PALETTE_COLOR (compute) },
   [LULL_WORK_COMMUNICATION] = { N_ ("Communication"), LULL_PALETTE_COLOR (communication) },
   [LULL_WORK_COPY] = { N_ ("Copy, memset"), LULL_PALETTE_COLOR (copy) },
 };
 
 LullWorkKind
+lull_work_kind_of_class (LullWorkClass work_class)
+{
+  static const LullWorkKind kinds[LULL_N_CLASSES] = {
+    [LULL_CLASS_MATRIX] = LULL_WORK_MATRIX,
+    [LULL_CLASS_ATTENTION] = LULL_WORK_ATTENTION,
+    [LULL_CLASS_CONVOLUTION] = LULL_WORK_CONVOLUTION,
+    [LULL_CLASS_NORMALIZATION] = LULL_WORK_REDUCTION,
+    [LULL_CLASS_REDUCTION] = LULL_WORK_REDUCTION,
+    [LULL_CLASS_ELEMENTWISE] = LULL_WORK_ELEMENTWISE,
+    [LULL_CLASS_LAYOUT] = LULL_WORK_REARRANGING,
+    [LULL_CLASS_COMMUNICATION] = LULL_WORK_COMMUNICATION,
+    [LULL_CLASS_COPY] = LULL_WORK_COPY,
+    [LULL_CLASS_GRAPH] = LULL_WORK_OTHER,
+    [LULL_CLASS_OTHER] = LULL_WORK_OTHER,
+  };
+
+  return kinds[work_class];
+}
+
+LullWorkKind
 lull_get_work_kind (LullEventKind kind, LullRole role)
 {
-  if (kind == LULL_EVENT_COPY || kind == LULL_EVENT_MEMSET)
-    return LULL_WORK_COPY;
-  if (kind != LULL_EVENT_KERNEL && kind != LULL_EVENT_GRAPH)
+  if (kind != LULL_EVENT_KERNEL && kind != LULL_EVENT_GRAPH && kind != LULL_EVENT_COPY && kind != LULL_EVENT_MEMSET)
     return LULL_N_WORK_KINDS;
-  if (lull_role_has (role, LULL_TRAIT_COMMUNICATES))
-    return LULL_WORK_COMMUNICATION;
-
-  switch (lull_role_get_base (role))
-    {
-    case LULL_ROLE_MATRIX:
-      return LULL_WORK_MATRIX;
-    case LULL_ROLE_ATTENTION:
-      return LULL_WORK_ATTENTION;
-    case LULL_ROLE_CONVOLUTION:
-      return LULL_WORK_CONVOLUTION;
-    case LULL_ROLE_NORMALIZATION:
-    case LULL_ROLE_REDUCTION:
-      return LULL_WORK_REDUCTION;
-    case LULL_ROLE_ELEMENTWISE:
-      return LULL_WORK_ELEMENTWISE;
-    case LULL_ROLE_CAST:
-    case LULL_ROLE_TRANSPOSE:
-      return LULL_WORK_REARRANGING;
-    case LULL_ROLE_BLIT:
-      return LULL_WORK_COPY;
-    default:
-      return LULL_WORK_OTHER;
-    }
+  return lull_work_kind_of_class (lull_work_class_of (kind, role));
 }
 
 const char *

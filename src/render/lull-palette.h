@@ -4,6 +4,7 @@
 
 #include "analysis/findings/lull-summary.h"
 #include "model/lull-event.h"
+#include "query/attribution/lull-budget.h"
 
 /* 0xRRGGBB */
 typedef guint32 LullColor;
@@ -72,6 +73,7 @@ typedef enum
 
 /* LULL_N_WORK_KINDS for what is no GPU work. */
 LullWorkKind lull_get_work_kind (LullEventKind kind, LullRole role);
+LullWorkKind lull_work_kind_of_class (LullWorkClass work_class);
 const char *lull_work_kind_get_label (LullWorkKind kind);
 LullColor lull_palette_for_work (const LullPalette *self, LullWorkKind kind);
 

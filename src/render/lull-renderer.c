@@ -1,4 +1,5 @@
 #include "model/capture/lull-links.h"
+#include "render/lull-overview.h"
 #include "render/lull-painter.h"
 #include "render/lull-spins.h"
 
@@ -10,6 +11,7 @@ typedef struct
   LullHits *hits;
   const LullPalette *palette;
   LullRect rect;
+  LullSpan span;
   guint32 *pixels;
 } Overview;
 
@@ -129,6 +131,7 @@ prepare (LullRenderer *self, const LullView *view, LullCanvas *canvas)
   keep_spins_of (self, view->analysis);
   painter->spins = self->spins;
   painter->work_in_sight = 0;
+  painter->is_focus_labelled = FALSE;
   g_clear_pointer (&painter->shortened, g_hash_table_unref);
   if (view->is_picture)
     painter->shortened = g_hash_table_new_full (NULL, NULL, NULL, g_free);
@@ -163,12 +166,14 @@ paint_overview (LullRenderer *self)
   const LullView *view = painter->view;
   Overview *kept = &self->overview;
   LullRect rect = lull_rect_intersect (painter->regions.overview, painter->canvas->clip);
+  LullSpan span = lull_view_get_overview_axis (view).span;
 
   if (lull_rect_is_empty (rect) || painter->canvas->pixels == NULL)
     return;
 
   if (kept->capture == painter->capture && kept->analysis == view->analysis && kept->hits == view->hits
-      && kept->palette == view->palette && memcmp (&kept->rect, &rect, sizeof rect) == 0)
+      && kept->palette == view->palette && memcmp (&kept->rect, &rect, sizeof rect) == 0
+      && memcmp (&kept->span, &span, sizeof span) == 0)
     copy_overview (kept, painter->canvas, TRUE);
   else
     {
@@ -179,6 +184,7 @@ paint_overview (LullRenderer *self)
         .hits = view->hits != NULL ? lull_hits_ref (view->hits) : NULL,
         .palette = view->palette,
         .rect = rect,
+        .span = span,
         .pixels = g_new (guint32, (gsize) lull_rect_width (rect) * lull_rect_height (rect)),
       };
       lull_paint_overview_content (painter);
@@ -245,6 +251,7 @@ lull_renderer_draw (LullRenderer *self, const LullView *view, cairo_surface_t *s
   lull_paint_phases (painter);
   lull_paint_ruler (painter);
   paint_rows (painter);
+  lull_paint_pauses (painter);
   lull_paint_legend (painter);
   lull_paint_notes (painter);
   lull_paint_range (painter);

@@ -5,6 +5,7 @@
 #include "analysis/findings/lull-summary.h"
 #include "model/capture/lull-labels.h"
 #include "model/capture/lull-recorded.h"
+#include "render/lull-spins.h"
 
 void
 lull_row_free (LullRow *self)
@@ -152,6 +153,16 @@ lull_row_get_busy_share (const LullRow *self, const LullCapture *capture, const 
   if (has_run && self->kind == LULL_ROW_GPU)
     return lull_share (lull_breakdown_get_busy_ns (&analysis->steady_breakdowns[self->gpu->index]), analysis->run_ns);
   return lull_share (lull_lane_summarize (track->lanes, span).total, lull_measure_recorded (capture, track->run, span));
+}
+
+double
+lull_row_get_spin_share (const LullRow *self, const LullAnalysis *analysis, const GArray *spins)
+{
+  if (analysis == NULL)
+    return 0;
+  if (self->kind == LULL_ROW_GPU)
+    return lull_measure_spins (spins, analysis, self->gpu, NULL);
+  return lull_measure_spins (spins, analysis, self->track->gpu, self->track);
 }
 
 const LullTrack *

@@ -82,6 +82,9 @@ const GPtrArray *lull_row_get_summary (LullRow *self);
 /* For how much of the steady state a GPU or a stream is busy; without an @analysis, of the capture. */
 double lull_row_get_busy_share (const LullRow *self, const LullCapture *capture, const LullAnalysis *analysis);
 
+/* The part of that in which it only waits for another rank. @spins are those of @analysis, and both may be NULL. */
+double lull_row_get_spin_share (const LullRow *self, const LullAnalysis *analysis, const GArray *spins);
+
 static inline gboolean
 lull_row_is_group (const LullRow *self)
 {

@@ -1,5 +1,12 @@
 #include "render/lull-spins.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "analysis/findings/lull-summary.h"
+
+/* Of the busy time. With more spinning than this, "busy" would mislead. */
+#define NOTABLE_SPIN_SHARE 0.25
+
 /* Keeps the listing to a few milliseconds. The best findings and their longest waits come first. */
 #define MAX_LOOK_UPS 40000
 
@@ -97,4 +104,33 @@ lull_list_spins (const LullAnalysis *analysis)
       }
   g_array_sort (listing.spins, compare_spins);
   return listing.spins;
+}
+
+double
+lull_measure_spins (const GArray *spins, const LullAnalysis *analysis, const LullGpu *gpu, const LullTrack *stream)
+{
+  LullSpan uncounted = lull_summary_steady_span (analysis);
+  gint64 total_ns = 0;
+
+  for (guint i = 0; i < spins->len; i++)
+    {
+      const LullSpin *spin = &g_array_index (spins, LullSpin, i);
+      LullSpan part = lull_span_intersect (stream != NULL ? spin->span : spin->gpu_span, uncounted);
+
+      if (spin->stream->gpu != gpu || (stream != NULL && spin->stream != stream) || lull_span_length (part) <= 0)
+        continue;
+      total_ns += lull_span_length (part);
+      uncounted.start_ns = part.end_ns;
+    }
+  return lull_share (total_ns, analysis->run_ns);
+}
+
+char *
+lull_dup_load (double busy_share, double spin_share)
+{
+  if (spin_share > NOTABLE_SPIN_SHARE * busy_share)
+    /* Translators: %s is the share of its time in which a GPU waits for other ranks, such as "73%". */
+    return g_strdup_printf (_ ("%s waiting"), lull_format_share (spin_share).text);
+  /* Translators: %s is a share, such as "73%". */
+  return g_strdup_printf (_ ("%s busy"), lull_format_share (busy_share).text);
 }

@@ -12,6 +12,7 @@ render_sources = files(
   'lull-paint-legend.c',
   'lull-paint-links.c',
   'lull-paint-overview.c',
+  'lull-paint-pauses.c',
   'lull-paint-row.c',
   'lull-paint-ruler.c',
   'lull-paint-spins.c',

@@ -107,6 +107,36 @@ test_busy_share (void)
                                   0.05);
 }
 
+static LullScene *
+record_cycle (gint64 start_us, guint64 link)
+{
+  LullScene *scene = lull_scene_new ();
+
+  scene->link = link;
+  lull_builder_set_clock (scene->builder, (LullClock){ LULL_CLOCK_UTC, .to_utc_ns = start_us * LULL_US });
+  lull_builder_set_fact (scene->builder, LULL_FACT_TOOL, LULL_TOOL_NSYS, LULL_PRIVACY_VENDOR);
+  lull_scene_launch (scene, 0, 7, "kernel", 200, 300);
+  return scene;
+}
+
+/* The GPU idles for the first 200 µs of each cycle, and nothing is known of it between them. */
+static void
+test_pauses_are_shaded (void)
+{
+  g_autoptr (LullCapture) capture =
+      lull_scene_join ((LullScene *[]){ record_cycle (0, 0), record_cycle (700, 10) }, 2, LULL_ALIGN_CLOCKS);
+  g_auto (Stage) stage = make_stage (capture, 1);
+  LullRect lane = find_lane (&stage, LULL_TRACK_STREAM);
+  LullHit idle = lull_view_hit (&stage.view, lane.left + 850, lull_rect_middle (lane));
+  LullHit paused = lull_view_hit (&stage.view, lane.left + 450, lull_rect_middle (lane));
+
+  lull_renderer_draw (stage.renderer, &stage.view, stage.image);
+  g_assert_cmpfloat (measure_share (&stage, lane, lane.left + 850, stage.view.palette->background), ==, 1);
+  g_assert_cmpfloat (measure_share (&stage, lane, lane.left + 450, stage.view.palette->background), ==, 0);
+  g_assert_null (lull_hit_find_pause (&idle, capture));
+  g_assert_true (lull_hit_find_pause (&paused, capture) == capture->unrecorded);
+}
+
 /* One millisecond, which the axis shows at a microsecond a pixel. */
 static LullCapture *
 make_small_capture (void)
@@ -402,6 +432,7 @@ main (int argc, char **argv)
 {
   lull_test_init (&argc, &argv);
   g_test_add_func ("/drawing/busy-share", test_busy_share);
+  g_test_add_func ("/drawing/pauses-are-shaded", test_pauses_are_shaded);
   g_test_add_func ("/drawing/waiting-is-striped", test_waiting_is_striped);
   g_test_add_func ("/drawing/search-dims-the-rest", test_search_dims_the_rest);
   g_test_add_func ("/drawing/hits", test_hits);

@@ -2,6 +2,7 @@
 #include "import/open/lull-open.h"
 #include "lull-scene.h"
 #include "lull-test.h"
+#include "render/lull-spins.h"
 
 #define LONG_NAME                                                                                                      \
   "void secret::convolve<secret::Tile<128, 64>, secret::Epilogue<float, secret::Relu>, true>(float const*, int)"
@@ -162,10 +163,19 @@ test_late_rank (void)
       lull_open (&(LullOpenOptions){ .paths = (const char *[]){ first, second, NULL } }, NULL, NULL);
   g_autoptr (LullAnalysis) analysis = lull_analyze (capture, LULL_SPAN_ALL, NULL, NULL);
   g_autofree char *text = read_text (&(LullPicture){ capture, analysis });
+  g_autoptr (GArray) spins = lull_list_spins (analysis);
+  g_autofree char *waiting = lull_dup_load (0.99, 0.7);
+  g_autofree char *busy = lull_dup_load (0.99, 0.02);
 
   assert_holds (text, "Waits for Rank 1");
   assert_holds (strstr (strstr (text, "Waits for Rank 1") + strlen ("Waits for Rank 1"), "Rank 1"),
                 "Late rank 40.0 ms");
+
+  g_assert_cmpfloat_with_epsilon (lull_measure_spins (spins, analysis, &capture->gpus[0], NULL),
+                                  lull_share (40 * LULL_MS, analysis->run_ns), 0.001);
+  g_assert_cmpfloat (lull_measure_spins (spins, analysis, &capture->gpus[1], NULL), ==, 0);
+  g_assert_cmpstr (waiting, ==, "70% waiting");
+  g_assert_cmpstr (busy, ==, "99% busy");
 }
 
 static void

@@ -1,5 +1,6 @@
 /* The stall panel. */
 
+#include "analysis/findings/lull-summary.h"
 #include "lull-driver.h"
 #include "ui/panels/lull-finding-card.h"
 
@@ -50,7 +51,7 @@ test_one_click_to_the_culprit (void)
   g_assert_cmpint (view.end_ns, >, stall.end_ns);
   g_assert_cmpint (lull_span_length (view), <, 3 * lull_span_length (stall));
 
-  wait_for_text (card, "What to Change");
+  wait_for_text (card, "What Happened");
   desktop_settle ();
   name = find_exact_text (card, CULPRIT);
   g_assert_true (gtk_label_get_selectable (GTK_LABEL (name)));
@@ -75,11 +76,30 @@ test_first_screen (void)
   g_assert_cmpint (lull_span_length (view), <, lull_span_length (steady) * 11 / 10);
   wait_for_text (window, "Bound by Waiting");
   wait_for_text (window, "An Average Step");
+  wait_for_text (window, "What to Change");
 
   g_assert_null (find_text (window, "2. "));
   click_text (window, "Start-Up and Teardown (");
   wait_for_text (window, "2. ");
   wait_for_text (window, last);
+}
+
+static void
+test_slowest_step (void)
+{
+  LullWindow *window = open_capture (SEMAPHORE);
+  const LullAnalysis *analysis = lull_document_get_analysis (get_document (window));
+  g_autoptr (GArray) slow = lull_summary_slow_steps (analysis);
+  const LullStep *step = &analysis->steps[g_array_index (slow, LullPortion, 0).index];
+  const LullStep *second = &analysis->steps[g_array_index (slow, LullPortion, 1).index];
+  g_autofree char *title = g_strconcat (lull_format_duration (lull_span_length (second->span)).text, " at ", NULL);
+
+  click_text (window, "Slowest: ");
+  wait_for_text (window, "× median");
+  g_assert_true (lull_event_ref_equal (lull_document_get_selection (get_document (window)), step->range));
+
+  lull_document_select (get_document (window), second->range);
+  wait_for_text (window, title);
 }
 
 /* The desktop's editor is a script that writes down its arguments. */
@@ -219,6 +239,7 @@ main (int argc, char **argv)
   desktop_init (&argc, &argv);
   desktop_add ("/stalls/one-click-to-the-culprit", test_one_click_to_the_culprit);
   desktop_add ("/stalls/first-screen", test_first_screen);
+  desktop_add ("/stalls/slowest-step", test_slowest_step);
   desktop_add ("/stalls/source-line", test_source_line);
   desktop_add ("/stalls/occurrences", test_occurrences);
   desktop_add ("/stalls/in-order", test_stalls_in_order);

@@ -89,6 +89,16 @@ previous_step (LullWindow *self, GVariant *parameter)
 }
 
 static void
+worst_step (LullWindow *self, GVariant *parameter)
+{
+  const LullStep *step = lull_find_worst_step (lull_document_get_analysis (self->document));
+
+  lull_workspace_set_page (self->workspace, "steps");
+  if (step != NULL)
+    lull_show_step (self->document, step);
+}
+
+static void
 search (LullWindow *self, GVariant *parameter)
 {
   lull_workspace_set_searching (self->workspace, TRUE);
@@ -154,6 +164,7 @@ const LullWindowAction lull_window_view_actions[] = {
   { "previous-occurrence", previous_occurrence, LULL_NEEDS_FINDINGS, "<Shift>o" },
   { "next-step", next_step, LULL_NEEDS_STEPS, "p" },
   { "previous-step", previous_step, LULL_NEEDS_STEPS, "<Shift>p" },
+  { "worst-step", worst_step, LULL_NEEDS_STEPS },
   { "search", search, LULL_NEEDS_TIMELINE, "<Control>f|slash" },
   { "toggle-search", toggle_search, LULL_NEEDS_TIMELINE, NULL, NULL, "false" },
   { "next-hit", next_hit, LULL_NEEDS_TIMELINE, "F3" },

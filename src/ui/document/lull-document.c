@@ -199,13 +199,34 @@ lull_document_set_capture (LullDocument *self, const LullCapture *capture, gbool
     g_signal_emit (self, signals[VIEW_CHANGED], 0);
 }
 
+/* Where the pauses between profiling cycles are most of @span, the longest stretch of it that was recorded. */
+static LullSpan
+skip_long_pauses (const LullCapture *capture, LullSpan span)
+{
+  LullSpan longest = { 0 };
+  gint64 recorded_ns = 0;
+
+  for (guint i = 0; i <= capture->n_unrecorded; i++)
+    {
+      LullSpan cycle = { i > 0 ? capture->unrecorded[i - 1].end_ns : span.start_ns,
+                         i < capture->n_unrecorded ? capture->unrecorded[i].start_ns : span.end_ns };
+      LullSpan part = lull_span_intersect (cycle, span);
+
+      recorded_ns += lull_span_length (part);
+      if (lull_span_length (part) > lull_span_length (longest))
+        longest = part;
+    }
+  return recorded_ns < lull_span_length (span) / 2 ? longest : span;
+}
+
 /* Unless the user has moved, the view leaves out start-up, and what a crop holds from far outside its stretch.
  * Separate runs side by side have no one steady state. */
 static void
 frame_steady_state (LullDocument *self)
 {
-  LullSpan steady = same_span (self->capture->stretch, LULL_SPAN_ALL) ? lull_summary_steady_span (self->analysis)
+  LullSpan wanted = same_span (self->capture->stretch, LULL_SPAN_ALL) ? lull_summary_steady_span (self->analysis)
                                                                       : self->analysis->run;
+  LullSpan steady = skip_long_pauses (self->capture, wanted);
   gint64 margin_ns = lull_span_length (steady) / 40;
 
   if (self->capture->n_runs <= 1 && self->past->len == 0 && same_span (self->view, self->capture->span) && margin_ns > 0

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/findings/lull-summary.h"
+
 /* Going to a time from far out also zooms in, to this part of the capture. */
 #define CLOSE_UP_PARTS 20
 
@@ -169,4 +171,31 @@ lull_go_to (LullDocument *document, LullSpan span)
 
   lull_document_set_range (document, span);
   lull_document_show_span (document, span);
+}
+
+void
+lull_show_step (LullDocument *document, const LullStep *step)
+{
+  lull_document_focus (document, -1, 0);
+  lull_document_select (document, step->range);
+  lull_document_show_span (document, step->span);
+  if (step->range.track != LULL_NO_TRACK)
+    g_signal_emit_by_name (document, "reveal", &step->range);
+}
+
+const LullStep *
+lull_find_worst_step (const LullAnalysis *analysis)
+{
+  LullSpan steady = lull_summary_steady_span (analysis);
+  const LullStep *worst = NULL;
+
+  for (guint i = 0; i < analysis->n_steps; i++)
+    {
+      const LullStep *step = &analysis->steps[i];
+
+      if (step->is_slow && step->span.start_ns >= steady.start_ns && step->span.start_ns < steady.end_ns
+          && (worst == NULL || lull_span_length (step->span) > lull_span_length (worst->span)))
+        worst = step;
+    }
+  return worst;
 }

@@ -18,3 +18,9 @@ gboolean lull_parse_destination (LullDocument *document, const char *text, LullS
 
 /* Centres an instant, or shows and measures a stretch. */
 void lull_go_to (LullDocument *document, LullSpan span);
+
+/* Selects the step's range and brings the step into view. */
+void lull_show_step (LullDocument *document, const LullStep *step);
+
+/* Returns: (nullable): the longest of the steady state's slow steps. */
+const LullStep *lull_find_worst_step (const LullAnalysis *analysis);

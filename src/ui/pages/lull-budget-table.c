@@ -20,6 +20,8 @@ fill_row (gpointer owner, guint64 index, LullGridRow *row)
   const LullBudgetRow *figures = &budget->rows[index];
   char **cell = row->cells;
 
+  row->has_color = TRUE;
+  row->color = lull_palette_for_work (lull_get_palette (), lull_work_kind_of_class (figures->work_class));
   *cell++ = g_strdup (lull_work_class_get_label (figures->work_class));
   *cell++ = lull_dup_share ((double) figures->gpu_ns / (double) MAX (budget->gpu_ns, 1));
   *cell++ = lull_dup_duration (figures->gpu_ns);

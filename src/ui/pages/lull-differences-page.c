@@ -65,6 +65,25 @@ struct _LullDifferencesPage
 
 G_DEFINE_FINAL_TYPE (LullDifferencesPage, lull_differences_page, LULL_TYPE_TOOL_PAGE)
 
+/* Its first sentence is the answer, and stands out. */
+static void
+show_verdict (LullDifferencesPage *self, const char *text)
+{
+  glong n_chars = g_utf8_strlen (text, -1);
+  g_autofree PangoLogAttr *breaks = g_new (PangoLogAttr, n_chars + 1);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  PangoAttribute *bold = pango_attr_weight_new (PANGO_WEIGHT_BOLD);
+  glong end = 0;
+
+  pango_get_log_attrs (text, -1, -1, pango_language_get_default (), breaks, (int) n_chars + 1);
+  while (end < n_chars && !breaks[end].is_sentence_end)
+    end++;
+  bold->end_index = g_utf8_offset_to_pointer (text, end) - text;
+  pango_attr_list_insert (attributes, bold);
+  gtk_label_set_text (self->verdict, text);
+  gtk_label_set_attributes (self->verdict, attributes);
+}
+
 static void
 fill_figures (LullGridRow *row, gint64 before_ns, gint64 after_ns)
 {
@@ -263,7 +282,7 @@ take_comparison (gpointer owner, gpointer data)
   add_causes (self, FALSE);
 
   lull_grid_reset (self->table, self->lines->len);
-  gtk_label_set_text (self->verdict, summary);
+  show_verdict (self, summary);
   lull_tool_page_show_content (self);
 }
 
@@ -293,7 +312,7 @@ take_costs (gpointer owner, gpointer data)
   for (guint i = 0; i < self->costs->changes->len; i++)
     g_array_append_vals (self->lines, &(Line){ .cost = &g_array_index (self->costs->changes, LullCostChange, i) }, 1);
   lull_grid_reset (self->table, self->lines->len);
-  gtk_label_set_text (self->verdict, totals);
+  show_verdict (self, totals);
   if (self->lines->len > 0 || job->sum == SUM_CLASSES)
     lull_tool_page_show_content (self);
   else

@@ -118,6 +118,26 @@ job_free (gpointer data)
   g_free (job);
 }
 
+static gboolean
+has_curve_of_bytes (const LullCapture *capture)
+{
+  for (guint i = 0; i < capture->n_tracks; i++)
+    if (capture->tracks[i].kind == LULL_TRACK_COUNTER && g_strcmp0 (capture->tracks[i].unit, "B") == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+explain_absence (LullMemoryPage *self)
+{
+  if (has_curve_of_bytes (get_capture (self)))
+    lull_tool_page_show_message (self, _ ("Only Totals Recorded"),
+                                 _ ("The counters do not say which blocks were allocated and freed. A recent PyTorch "
+                                    "records that with profile_memory=True."));
+  else
+    lull_tool_page_show_message (self, _ ("No Allocations Recorded"), lull_get_memory_advice ());
+}
+
 static void
 lull_memory_page_refresh (LullToolPage *page)
 {
@@ -134,7 +154,7 @@ lull_memory_page_refresh (LullToolPage *page)
     track = lull_find_memory_curve (capture, NULL);
   if (track == NULL)
     {
-      lull_tool_page_show_message (self, _ ("No Allocations Recorded"), lull_get_memory_advice ());
+      explain_absence (self);
       return;
     }
   job = g_new (Job, 1);

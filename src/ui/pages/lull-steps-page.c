@@ -2,6 +2,7 @@
 
 #include "analysis/compare/lull-step-choice.h"
 #include "model/capture/lull-labels.h"
+#include "ui/document/lull-navigation.h"
 #include "ui/pages/lull-figures.h"
 #include "ui/pages/lull-pages.h"
 #include "ui/pages/lull-tool-page.h"
@@ -82,15 +83,32 @@ explain (LullStepsPage *self, guint rank)
 static void
 go_to (LullStepsPage *self, guint rank)
 {
-  LullDocument *document = lull_tool_page_get_document (self);
-  const LullStep *step = lull_step_choice_get (self->choice, self->choice->slowest[rank]);
-
   explain (self, rank);
-  lull_document_focus (document, -1, 0);
-  lull_document_select (document, step->range);
-  lull_document_show_span (document, step->span);
-  if (step->range.track != LULL_NO_TRACK)
-    g_signal_emit_by_name (document, "reveal", &step->range);
+  lull_show_step (lull_tool_page_get_document (self), lull_step_choice_get (self->choice, self->choice->slowest[rank]));
+}
+
+/* Returns FALSE unless the event that is selected in the timeline is one of the steps. */
+static gboolean
+find_selected (LullStepsPage *self, guint *rank)
+{
+  LullEventRef selection = lull_document_get_selection (lull_tool_page_get_document (self));
+
+  for (guint i = 0; selection.track != LULL_NO_TRACK && i < self->choice->n_steps; i++)
+    if (lull_event_ref_equal (lull_step_choice_get (self->choice, self->choice->slowest[i])->range, selection))
+      {
+        *rank = i;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+static void
+on_selection_changed (LullStepsPage *self)
+{
+  guint rank;
+
+  if (self->choice != NULL && find_selected (self, &rank) && rank != self->rank)
+    explain (self, rank);
 }
 
 static void
@@ -180,6 +198,7 @@ take_steps (gpointer owner, gpointer data)
 {
   LullStepsPage *self = owner;
   Job *job = data;
+  guint rank;
 
   drop_choice (self);
   if (job->choice->n_steps == 0)
@@ -193,7 +212,7 @@ take_steps (gpointer owner, gpointer data)
   lull_bar_chart_set_bars (self->chart, job->bars, self->choice->median_ns);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "steps.slowest", TRUE);
   summarize (self);
-  explain (self, 0);
+  explain (self, find_selected (self, &rank) ? rank : 0);
   lull_tool_page_show_content (self);
 }
 
@@ -300,6 +319,7 @@ lull_steps_page_new (LullDocument *document)
   GtkWidget *self = lull_tool_page_new (lull_steps_page_get_type (), document, _ ("Steps"));
 
   g_signal_connect_object (document, "analysis-changed", G_CALLBACK (lull_tool_page_forget), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "selection-changed", G_CALLBACK (on_selection_changed), self, G_CONNECT_SWAPPED);
   lull_tool_page_follow (self, document, "range-changed");
   return self;
 }

@@ -20,6 +20,7 @@ struct _LullFindingCard
   LullDocument *document;
   LullAnalysis *analysis;
   guint finding;
+  GtkWidget *advice;
   GtkWidget *story; /* NULL while closed */
 };
 
@@ -30,6 +31,13 @@ on_clicked (LullFindingCard *self)
 {
   if (self->analysis == lull_document_get_analysis (self->document))
     lull_document_focus (self->document, self->story == NULL ? (int) self->finding : -1, 0);
+}
+
+static void
+on_released (LullFindingCard *self)
+{
+  if (self->story == NULL)
+    on_clicked (self);
 }
 
 static void
@@ -53,6 +61,11 @@ follow_focus (LullFindingCard *self)
     }
 
   gtk_widget_set_visible (GTK_WIDGET (self->figures), is_open);
+  /* The first screen says what to do about the best finding. */
+  gtk_widget_set_visible (self->advice, (is_open || self->finding == 0) && gtk_widget_get_first_child (self->advice));
+  /* A click anywhere opens a closed card, and only then can its text be selected. */
+  gtk_widget_set_can_target (self->header, is_open);
+  gtk_widget_set_can_target (self->advice, is_open);
   if (is_open)
     lull_finding_story_show (LULL_FINDING_STORY (self->story), finding, occurrence);
   gtk_accessible_update_state (GTK_ACCESSIBLE (self->header), GTK_ACCESSIBLE_STATE_EXPANDED, is_open, -1);
@@ -120,20 +133,27 @@ lull_finding_card_class_init (LullFindingCardClass *klass)
 static void
 lull_finding_card_init (LullFindingCard *self)
 {
+  GtkGesture *click = gtk_gesture_click_new ();
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_swapped (click, "released", G_CALLBACK (on_released), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
 }
 
 GtkWidget *
-lull_finding_card_new (LullDocument *document, guint finding, const char *title, GtkWidget *source)
+lull_finding_card_new (LullDocument *document, guint finding, const LullWords *words, GtkWidget *source)
 {
   LullFindingCard *self = g_object_new (LULL_TYPE_FINDING_CARD, NULL);
 
   self->document = g_object_ref (document);
   self->analysis = lull_analysis_ref (lull_document_get_analysis (document));
   self->finding = finding;
-  fill (self, title);
+  fill (self, words->title);
   if (source != NULL)
     lull_append (GTK_WIDGET (self), source);
+  self->advice = lull_append (GTK_WIDGET (self), lull_column_new (2));
+  gtk_widget_add_css_class (self->advice, "lull-advice");
+  lull_add_paragraph (self->advice, _ ("What to Change"), words->advice);
   g_signal_connect_object (document, "focus-changed", G_CALLBACK (follow_focus), self, G_CONNECT_SWAPPED);
   follow_focus (self);
   return GTK_WIDGET (self);

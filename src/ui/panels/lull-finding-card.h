@@ -8,4 +8,4 @@
 #define LULL_TYPE_FINDING_CARD (lull_finding_card_get_type ())
 G_DECLARE_FINAL_TYPE (LullFindingCard, lull_finding_card, LULL, FINDING_CARD, GtkBox)
 
-GtkWidget *lull_finding_card_new (LullDocument *document, guint finding, const char *title, GtkWidget *source);
+GtkWidget *lull_finding_card_new (LullDocument *document, guint finding, const LullWords *words, GtkWidget *source);

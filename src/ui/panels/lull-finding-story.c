@@ -78,15 +78,6 @@ make_link (LullDocument *document, LullCause cause, const LullLink *link, guint 
 }
 
 static void
-add_paragraph (GtkWidget *words, const char *heading, const char *text)
-{
-  if (text == NULL || text[0] == '\0')
-    return;
-  lull_append (words, lull_text_new (heading, "lull-heading"));
-  lull_append (words, lull_selectable_new (text, NULL));
-}
-
-static void
 add_commands (GtkWidget *words, const GStrv commands)
 {
   for (guint i = 0; commands != NULL && commands[i] != NULL; i++)
@@ -117,9 +108,8 @@ show_words (gpointer owner, gpointer data)
   const LullWords *words = ((const Request *) data)->words;
 
   lull_remove_children (self->words);
-  add_paragraph (self->words, _ ("What Happened"), words->explanation);
-  add_paragraph (self->words, _ ("What to Change"), words->advice);
-  add_paragraph (self->words, _ ("How We Know"), words->evidence);
+  lull_add_paragraph (self->words, _ ("What Happened"), words->explanation);
+  lull_add_paragraph (self->words, _ ("How We Know"), words->evidence);
   add_commands (self->words, words->recapture);
 }
 

@@ -46,7 +46,7 @@ struct _LullStallPanel
 
 typedef struct
 {
-  char *title; /* NULL if the finding is left out */
+  LullWords *words; /* NULL if the finding is left out */
   LullSourceLine *source;
   char *source_path;
 } Entry;
@@ -97,12 +97,10 @@ make_entries (gpointer data, GCancellable *cancellable)
     {
       const LullFinding *finding = &analysis->findings[i];
       Entry *entry = &listing->entries[i];
-      g_autoptr (LullWords) words = NULL;
 
       if (counts[get_group (finding)]++ >= listing->n_wanted[get_group (finding)] && (int) i != listing->focused)
         continue;
-      words = lull_finding_describe (finding, 0, analysis->capture, NULL);
-      entry->title = g_steal_pointer (&words->title);
+      entry->words = lull_finding_describe (finding, 0, analysis->capture, NULL);
       entry->source = lull_finding_dup_source (finding, analysis->capture, NULL);
       entry->source_path = entry->source != NULL ? lull_find_source_file (entry->source, listing->capture_path) : NULL;
     }
@@ -115,7 +113,7 @@ listing_free (gpointer data)
 
   for (guint i = 0; i < listing->analysis->n_findings; i++)
     {
-      g_free (listing->entries[i].title);
+      g_clear_pointer (&listing->entries[i].words, lull_words_free);
       g_free (listing->entries[i].source_path);
       g_clear_pointer (&listing->entries[i].source, lull_source_line_free);
     }
@@ -159,7 +157,7 @@ add_cards (LullStallPanel *self, GtkWidget *column, const Listing *listing, Grou
 
       if (get_group (&listing->analysis->findings[i]) != group)
         continue;
-      if (entry->title == NULL)
+      if (entry->words == NULL)
         {
           n_left_out++;
           continue;
@@ -168,7 +166,7 @@ add_cards (LullStallPanel *self, GtkWidget *column, const Listing *listing, Grou
         lull_append (column, lull_text_new (_ ("Start-Up and Teardown"), "lull-heading lull-verdict"));
       source = entry->source != NULL ? lull_source_link_new (entry->source, entry->source_path) : NULL;
       g_hash_table_insert (self->cards, GUINT_TO_POINTER (i),
-                           lull_append (column, lull_finding_card_new (self->document, i, entry->title, source)));
+                           lull_append (column, lull_finding_card_new (self->document, i, entry->words, source)));
     }
 
   if (n_left_out > 0)

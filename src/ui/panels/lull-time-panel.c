@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "model/capture/lull-labels.h"
+#include "render/lull-spins.h"
 #include "ui/document/lull-navigation.h"
 #include "ui/pages/lull-tool-page.h"
 #include "ui/panels/lull-panels.h"
@@ -71,13 +72,14 @@ add_card (GtkWidget *column, const char *title, const char *summary)
 }
 
 static void
-add_gpu (GtkWidget *column, const LullAnalysis *analysis, guint gpu)
+add_gpu (GtkWidget *column, const LullAnalysis *analysis, const GArray *spins, guint gpu)
 {
   const LullBreakdown *breakdown = &analysis->steady_breakdowns[gpu];
   double busy = lull_share (lull_breakdown_get_busy_ns (breakdown), analysis->run_ns);
   g_autoptr (GArray) slices = lull_summary_slices (breakdown);
   g_autofree char *title = lull_gpu_dup_label (analysis->capture, &analysis->capture->gpus[gpu], NULL);
-  g_autofree char *summary = g_strdup_printf (_ ("%s busy"), lull_format_share (busy).text);
+  g_autofree char *summary =
+      lull_dup_load (busy, lull_measure_spins (spins, analysis, &analysis->capture->gpus[gpu], NULL));
   GtkWidget *card = add_card (column, title, summary);
 
   lull_append (card, lull_slice_bar_new (slices));
@@ -139,6 +141,7 @@ static void
 build (LullToolPage *page, LullDocument *document)
 {
   const LullAnalysis *analysis = lull_document_get_analysis (document);
+  g_autoptr (GArray) spins = NULL;
   GtkWidget *column;
   guint n_gpus;
 
@@ -153,6 +156,7 @@ build (LullToolPage *page, LullDocument *document)
     }
 
   n_gpus = analysis->capture->n_gpus;
+  spins = lull_list_spins (analysis);
   column = lull_column_new (8);
   gtk_widget_add_css_class (column, "lull-side-content");
   add_text (column, "lull-verdict",
@@ -162,7 +166,7 @@ build (LullToolPage *page, LullDocument *document)
                              lull_format_duration (analysis->run_ns).text,
                              lull_format_duration (lull_span_length (analysis->run)).text));
   for (guint i = 0; i < MIN (n_gpus, MAX_GPUS); i++)
-    add_gpu (column, analysis, i);
+    add_gpu (column, analysis, spins, i);
   if (n_gpus > MAX_GPUS)
     add_text (column, "dim-label", g_strdup_printf (_ ("The report lists all %u GPUs."), n_gpus));
   add_path (column, document);

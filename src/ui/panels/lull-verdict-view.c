@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/document/lull-navigation.h"
 #include "ui/widgets/lull-split-bar.h"
 #include "ui/widgets/lull-widgets.h"
 
@@ -44,6 +45,24 @@ add_slice (GtkWidget *column, const LullSlice *slice, gint64 whole_ns)
   gtk_label_set_wrap (GTK_LABEL (lull_append (line, lull_text_new (figures, "caption numeric dim-label"))), FALSE);
 }
 
+/* A hiccup can matter even where it costs little of the run, and then no finding leads to it. */
+static void
+add_worst_step (GtkWidget *line, const LullAnalysis *analysis)
+{
+  const LullStep *step = lull_find_worst_step (analysis);
+  g_autofree char *text = NULL;
+  GtkWidget *button;
+
+  if (step == NULL)
+    return;
+  /* Translators: %s is the duration of the slowest step. */
+  text = g_strdup_printf (_ ("Slowest: %s"), lull_format_duration (lull_span_length (step->span)).text);
+  button = lull_append (line, g_object_new (GTK_TYPE_BUTTON, "label", text, "action-name", "win.worst-step",
+                                            "tooltip-text", _ ("Show What the Slowest Step Spent Its Time On"), NULL));
+  gtk_widget_add_css_class (button, "lull-link");
+  gtk_widget_add_css_class (button, "caption");
+}
+
 /* The mean, unlike the median, has its share of the stalls that only some steps suffer. */
 static GtkWidget *
 make_step (const LullAnalysis *analysis)
@@ -55,8 +74,10 @@ make_step (const LullAnalysis *analysis)
   g_autofree char *title =
       g_strdup_printf (has_steps ? _ ("An Average Step: %s") : _ ("The Run: %s"), lull_format_duration (whole_ns).text);
   GtkWidget *column = lull_column_new (2);
+  GtkWidget *line = lull_append (column, lull_row_new (6));
 
-  lull_append (column, lull_text_new (title, "lull-heading"));
+  gtk_widget_set_hexpand (lull_append (line, lull_text_new (title, "lull-heading")), TRUE);
+  add_worst_step (line, analysis);
   g_object_set (lull_append (column, lull_slice_bar_new (slices)), "margin-top", 1, "margin-bottom", 2, NULL);
   for (guint i = 0; i < slices->len; i++)
     if (is_named (slices, &g_array_index (slices, LullSlice, i)))

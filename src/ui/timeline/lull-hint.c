@@ -5,6 +5,7 @@
 #include "model/capture/lull-labels.h"
 #include "query/lull-counters.h"
 #include "render/lull-readings.h"
+#include "render/lull-spins.h"
 
 #define SEPARATOR " · "
 
@@ -129,10 +130,35 @@ describe_reading (const LullView *view, const LullHit *hit)
 }
 
 static char *
+explain_load (const LullView *view, const LullRow *row)
+{
+  g_autoptr (GArray) spins = view->analysis != NULL ? lull_list_spins (view->analysis) : NULL;
+  double spinning = lull_row_get_spin_share (row, view->analysis, spins);
+  LullShortText busy = lull_format_share (lull_row_get_busy_share (row, view->layout->capture, view->analysis));
+  GString *text = g_string_new (NULL);
+
+  if (row->kind == LULL_ROW_GPU && row->gpu->facts.name != NULL)
+    g_string_append_printf (text, "%s\n", row->gpu->facts.name);
+  if (row->kind == LULL_ROW_GPU)
+    g_string_append_printf (text, _ ("Busy for %s of the steady state"), busy.text);
+  else
+    g_string_append_printf (text, _ ("Busy for %s of the steady state, and does %s of this GPU’s work"), busy.text,
+                            lull_format_share (row->share).text);
+  if (spinning >= LULL_SMALLEST_SHARE)
+    {
+      g_string_append_c (text, '\n');
+      g_string_append_printf (text,
+                              _ ("For at least %s of the steady state, its collectives only wait for a late rank"),
+                              lull_format_share (spinning).text);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static char *
 explain_row (const LullView *view, const LullRow *row)
 {
   if (row->kind == LULL_ROW_GPU)
-    return g_strdup (row->gpu->facts.name);
+    return explain_load (view, row);
   if (row->kind == LULL_ROW_PROJECTION)
     return g_strdup (_ ("The ranges from which this stream’s work was launched, drawn where that work ran"));
   if (row->kind == LULL_ROW_QUEUE)
@@ -142,10 +168,7 @@ explain_row (const LullView *view, const LullRow *row)
   if (row->kind != LULL_ROW_TRACK)
     return NULL;
   if (row->track->kind == LULL_TRACK_STREAM)
-    return g_strdup_printf (
-        _ ("Busy for %s of the steady state, and does %s of this GPU’s work"),
-        lull_format_share (lull_row_get_busy_share (row, view->layout->capture, view->analysis)).text,
-        lull_format_share (row->share).text);
+    return explain_load (view, row);
   return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%lu event", "%lu events", (gulong) row->track->n_events),
                           (gulong) row->track->n_events);
 }
@@ -167,15 +190,29 @@ describe_time (const LullView *view, const LullHit *hit)
   return (LullHint){ g_strdup (lull_format_time (hit->time_ns, MAX (1, pixel_ns)).text) };
 }
 
+static LullHint
+describe_pause (LullSpan pause)
+{
+  GString *facts = g_string_new (NULL);
+
+  append_timing (facts, pause);
+  g_string_append_printf (facts, "\n%s", _ ("The profiler was off between two of its cycles"));
+  return (LullHint){ g_strdup (_ ("Not recorded")), g_string_free (facts, FALSE) };
+}
+
 LullHint
 lull_hint_for_hit (const LullView *view, const LullHit *hit)
 {
+  const LullSpan *pause = lull_hit_find_pause (hit, view->layout->capture);
+
   if (hit->note != NULL)
     return describe_note (hit->note);
   if (hit->area == LULL_HIT_RULER)
     return describe_time (view, hit);
   if (hit->area == LULL_HIT_NAME && hit->row != NULL)
     return (LullHint){ lull_row_dup_path (hit->row, view->layout->capture, NULL), explain_row (view, hit->row) };
+  if (pause != NULL)
+    return describe_pause (*pause);
   if (hit->row == NULL || hit->track == NULL)
     return (LullHint){ 0 };
   if (lull_row_is_counter (hit->row))

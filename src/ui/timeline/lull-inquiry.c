@@ -17,7 +17,7 @@ lull_hover_inquiry_new (const LullView *view, const LullHit *hit)
       has_event && kind == LULL_TRACK_CALLS && lull_span_length (hit->span) >= MIN_QUESTIONED_CALL_NS;
   LullHoverInquiry *self;
 
-  if (hit->track == NULL
+  if (hit->track == NULL || lull_hit_find_pause (hit, view->layout->capture) != NULL
       || (kind != LULL_TRACK_STREAM && kind != LULL_TRACK_CALLS && kind != LULL_TRACK_BUSY && hit->wait == NULL))
     return NULL;
 

@@ -1,3 +1,4 @@
+#include "render/lull-overview.h"
 #include "ui/timeline/lull-timeline-private.h"
 
 /* In logical pixels. */
@@ -14,7 +15,7 @@ static LullDragKind
 find_overview_drag (LullTimeline *self, const LullView *view, double x)
 {
   LullRect strip = lull_view_get_regions (view).overview;
-  LullAxis axis = lull_axis_make (self->layout->capture->span, strip);
+  LullAxis axis = lull_view_get_overview_axis (view);
   LullRect window = lull_axis_to_rect (&axis, view->span, strip, lull_view_px (view, 12));
   gboolean is_whole = window.left <= strip.left && window.right >= strip.right;
 
@@ -126,7 +127,7 @@ drag_view (LullTimeline *self, double x, double dx, double dy)
   const LullCapture *capture = self->layout->capture;
   const LullDrag *drag = &self->drag;
   LullView view = lull_timeline_get_view (self);
-  LullAxis overview = lull_axis_make (capture->span, lull_view_get_regions (&view).overview);
+  LullAxis overview = lull_view_get_overview_axis (&view);
   int density = lull_timeline_get_density (self);
   gint64 time_ns = CLAMP (lull_axis_to_time (&overview, x * density), capture->span.start_ns, capture->span.end_ns);
 

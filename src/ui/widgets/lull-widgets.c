@@ -74,6 +74,15 @@ lull_selectable_new (const char *text, const char *classes)
   return make_selectable (text, classes, MAX_SHOWN_CHARS);
 }
 
+void
+lull_add_paragraph (GtkWidget *box, const char *heading, const char *text)
+{
+  if (text == NULL || text[0] == '\0')
+    return;
+  lull_append (box, lull_text_new (heading, "lull-heading"));
+  lull_append (box, lull_selectable_new (text, NULL));
+}
+
 GtkWidget *
 lull_name_new (const char *name)
 {

@@ -15,6 +15,9 @@ GtkWidget *lull_text_new (const char *text, const char *classes);
 /* The same, and selectable. Text of many lines starts shortened, above a button that shows all of it. */
 GtkWidget *lull_selectable_new (const char *text, const char *classes);
 
+/* Appends a small heading and selectable text, unless that is NULL or empty. */
+void lull_add_paragraph (GtkWidget *box, const char *heading, const char *text);
+
 /* For a name in a narrow place, where one of many templates would push all else out of sight. */
 GtkWidget *lull_name_new (const char *name);
 
