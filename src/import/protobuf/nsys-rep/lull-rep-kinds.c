@@ -37,6 +37,7 @@ static const LullRepColumn kernel[] = {
   { "localMemoryTotal", INNER (19) },
   { "gridId", INNER (20) },
   { "sharedMemoryExecuted", INNER (22) },
+  { "sharedMemoryLimitConfig", INNER (28) },
   { 0 },
 };
 
