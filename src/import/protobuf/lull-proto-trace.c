@@ -53,12 +53,8 @@ lull_proto_trace_run (LullChromeTrace *trace, const char *format, guint n_jobs, 
 LullChromeRecord *
 lull_proto_add_record (GArray *records)
 {
-  LullChromeRecord *record;
-
-  g_array_set_size (records, records->len + 1);
-  record = &g_array_index (records, LullChromeRecord, records->len - 1);
-  lull_chrome_record_init (record);
-  return record;
+  g_array_append_vals (records, &lull_chrome_blank_record, 1);
+  return &g_array_index (records, LullChromeRecord, records->len - 1);
 }
 
 typedef struct

@@ -2,6 +2,17 @@
 
 #define NS_DECIMALS 3
 
+const LullChromeRecord lull_chrome_blank_record = {
+  .thread = LULL_NO_ID,
+  .correlation = LULL_NO_ID,
+  .device = LULL_NO_ID,
+  .context = LULL_NO_ID,
+  .stream = LULL_NO_ID,
+  .bytes = LULL_NO_ID,
+  .sequence = LULL_NO_ID,
+  .forward_thread = LULL_NO_ID,
+};
+
 typedef struct
 {
   const char *text;
@@ -242,28 +253,13 @@ note_member (LullChromeRecord *self, LullJsonValue key, LullJsonValue value)
     self->lull = value;
 }
 
-void
-lull_chrome_record_init (LullChromeRecord *self)
-{
-  *self = (LullChromeRecord){
-    .thread = LULL_NO_ID,
-    .correlation = LULL_NO_ID,
-    .device = LULL_NO_ID,
-    .context = LULL_NO_ID,
-    .stream = LULL_NO_ID,
-    .bytes = LULL_NO_ID,
-    .sequence = LULL_NO_ID,
-    .forward_thread = LULL_NO_ID,
-  };
-}
-
 LullJsonVerdict
 lull_chrome_record_parse (LullJsonCursor *cursor, gpointer record)
 {
   LullChromeRecord *self = record;
   LullJsonValue key = { 0 };
 
-  lull_chrome_record_init (self);
+  *self = lull_chrome_blank_record;
   while (lull_json_next_key (cursor, &key))
     {
       if (lull_json_is (key, "args") && lull_json_peek (cursor) == '{')

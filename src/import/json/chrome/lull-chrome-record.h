@@ -57,8 +57,8 @@ typedef struct
   guint8 has_step_number : 1; /* as XLA's step markers do */
 } LullChromeRecord;
 
-/* For making one from another format: start, note each argument, and classify once it has its category. */
-void lull_chrome_record_init (LullChromeRecord *self);
+/* For making one from another format: copy this, note each argument, and classify once it has its category. */
+extern const LullChromeRecord lull_chrome_blank_record;
 gboolean lull_chrome_record_notes (LullJsonValue key);
 void lull_chrome_record_note_text (LullChromeRecord *self, LullJsonValue key, LullJsonValue value);
 void lull_chrome_record_note_number (LullChromeRecord *self, LullJsonValue key, gint64 value);

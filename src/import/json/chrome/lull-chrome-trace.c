@@ -57,21 +57,25 @@ start_item (LullChromeTrace *self, const LullChromeRecord *record)
 {
   gint64 pid = self->file != NULL ? lull_chrome_resolve_process (self, record->pid) : record->process;
   gint64 tid = self->file != NULL ? lull_chrome_resolve_thread (self, pid, record->tid) : record->thread;
+  LullEvent event = {
+    .start_ns = record->start_ns,
+    .end_ns = record->start_ns + (record->phase == 'X' ? record->duration_ns : 0),
+    .detail = record->base.offset + 1,
+    .kind = LULL_EVENT_RANGE,
+    .flags = record->has_stack ? LULL_EVENT_HAS_STACK : 0,
+  };
 
   if (self->process == NULL || self->process->pid != pid)
     self->process = lull_chrome_lookup (self->groups, pid, LULL_WHOLE_GROUP);
+
+  /* No member is left out, so that the compiler does not clear the whole item first. */
   return (LullChromeItem){
     .key = { LULL_TRACK_RANGES, LULL_NO_NAME, LULL_NO_ID, pid, tid },
-    .event = {
-      .start_ns = record->start_ns,
-      .end_ns = record->start_ns + (record->phase == 'X' ? record->duration_ns : 0),
-      .detail = record->base.offset + 1,
-      .kind = LULL_EVENT_RANGE,
-      .flags = record->has_stack ? LULL_EVENT_HAS_STACK : 0,
-    },
+    .event = event,
     .pid = pid,
     .tid = tid,
     .context = LULL_NO_ID,
+    .needs = 0,
   };
 }
 

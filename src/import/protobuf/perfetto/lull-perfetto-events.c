@@ -307,14 +307,13 @@ void
 lull_perfetto_link_stages (LullPerfetto *self)
 {
   const LullPerfettoEvent *events = &g_array_index (self->events, LullPerfettoEvent, 0);
-  LullChromeRecord first;
+  LullChromeRecord first = lull_chrome_blank_record;
   guint i = 0;
 
   while (i < self->events->len && events[i].kind != LULL_PERFETTO_GPU_STAGE)
     i++;
   if (i == self->events->len)
     return;
-  lull_chrome_record_init (&first);
   read_stage (self, lull_perfetto_get_names (self, events[i].key), get_data (self, &events[i], PACKET_GPU_STAGE),
               &first);
   for (i = 0; first.correlation == LULL_NO_ID && i < self->events->len; i++)
