@@ -110,6 +110,21 @@ class Verdicts(Jobs):
         self.assertEqual([rank["hidden_communication_ns"] // N_STEPS for rank in answer["ranks"]], [6 * MS, MS])
         self.assertEqual(answer["ranks"][1]["late_ns"], 0)
 
+    def test_leaving_a_collective_late_is_no_lateness_for_the_next(self):
+        """Ranks that take turns on one GPU look like this. Rank 1 leaves the first of each step's two collectives 3 ms after rank 0."""
+        traces = job(2)
+        for rank, trace in enumerate(traces):
+            for reduction in [own for own in trace["traceEvents"] if own["name"] == ALL_REDUCE]:
+                end = reduction["ts"] + reduction["dur"]
+                first = {**reduction, "ts": end - 9000, "dur": 4000 + 3000 * rank, "args": {**reduction["args"], "correlation": 0}}
+                reduction.update(ts=end - 4990 + 3000 * rank, dur=4990 - 3000 * rank)
+                trace["traceEvents"].append(first)
+            for own in trace["traceEvents"]:
+                if own["name"] == "backward":
+                    own["dur"] -= 8000
+        answer = self.judge(traces, "communication", [])
+        self.assertEqual([rank["late_ns"] for rank in answer["ranks"]], [0, 0])
+
     def test_missing_ranks(self):
         answer = self.ask("ranks", *self.write_job(job(4, late(3)))[:2])
         self.assertIn("Only 2 of 4 ranks", answer["verdict"])
@@ -126,6 +141,7 @@ class Verdicts(Jobs):
             for answer in (self.ask("ranks", *paths), self.ask("ranks", self.write_digests(paths))):
                 self.assertEqual(answer["pattern"], "fixed-straggler")
                 self.assertRegex(answer["verdict"], f"^Rank {straggler} .*prepare_batch")
+        self.assertEqual(self.ask("ranks", SHARED / "captures/programs/rank-pause-fixed")["pattern"], "communication")
 
 
 class Digests(Jobs):

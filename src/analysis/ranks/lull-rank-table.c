@@ -31,6 +31,7 @@ typedef struct
 {
   guint row;
   const LullCollective *collective;
+  gint64 arrival_ns; /* as far as the rank is to blame */
 } Member;
 
 typedef struct
@@ -40,6 +41,7 @@ typedef struct
   guint *first_tags; /* by row: the tag of its first collective */
   GArray *meetings;
   GArray *members;
+  gint64 *overstays_ns; /* by tag: how much later than the first rank it left a collective that all leave together */
 } Join;
 
 /* Rows */
@@ -161,7 +163,7 @@ static void
 book_lateness (LullRankTable *self, const Member *member, const LullCollective *waiter, guint period)
 {
   LullRankCell *cell = lull_rank_table_get_cell (self, member->row, period);
-  gint64 late_ns = lull_collective_measure_exposure (waiter, member->collective->span.start_ns);
+  gint64 late_ns = lull_collective_measure_exposure (waiter, member->arrival_ns);
 
   add_to (&self->rows[member->row].late_ns, late_ns);
   add_to (&cell->late_ns, late_ns);
@@ -172,17 +174,38 @@ book_lateness (LullRankTable *self, const Member *member, const LullCollective *
     }
 }
 
-static void
-book_meeting (LullRankTable *self, const Meeting *meeting, const Member *members)
+/* A rank that one collective lets go after the others is that much later for the next, through no fault of its own.
+ * Ranks that take turns on one GPU do that all the time. */
+static gint64
+find_arrival (const Join *join, const Member *member)
 {
+  const LullCollective *collective = member->collective;
+  gsize index = collective - &g_array_index (join->table->rows[member->row].digest->collectives, LullCollective, 0);
+
+  if (index == 0 || collective[-1].span.end_ns > collective->span.start_ns)
+    return collective->span.start_ns;
+  return collective->span.start_ns - join->overstays_ns[join->first_tags[member->row] + index - 1];
+}
+
+static void
+book_meeting (const Join *join, const Meeting *meeting)
+{
+  LullRankTable *self = join->table;
+  Member *members = &g_array_index (join->members, Member, meeting->first_member);
   const LullCollective *waiter = NULL; /* the one that waited longest */
   gint64 longest_ns = 0;
+  gint64 last_arrival_ns = G_MININT64;
 
+  for (guint i = 0; i < meeting->n_members; i++)
+    {
+      members[i].arrival_ns = find_arrival (join, &members[i]);
+      last_arrival_ns = MAX (last_arrival_ns, members[i].arrival_ns);
+    }
   for (guint i = 0; i < meeting->n_members; i++)
     {
       const LullCollective *collective = members[i].collective;
       LullRankRow *row = &self->rows[members[i].row];
-      gint64 waiting_ns = lull_collective_measure_exposure (collective, meeting->met_ns);
+      gint64 waiting_ns = lull_collective_measure_exposure (collective, last_arrival_ns);
 
       row->waiting_ns += waiting_ns;
       row->exposed_ns += collective->exposed_ns - waiting_ns;
@@ -215,6 +238,8 @@ add_meeting (const LullArrival *const *arrivals, guint n_arrivals, gpointer data
                                                          arrivals[i]->tag - join->first_tags[row]);
 
       g_array_append_vals (join->members, &(Member){ row, collective }, 1);
+      if (collective->ends_together)
+        join->overstays_ns[arrivals[i]->tag] = collective->span.end_ns - arrivals[0]->span.end_ns;
       meeting.bytes = MAX (meeting.bytes, collective->bytes);
       meeting.is_whole &= !collective->ends_together || collective->group_size <= n_arrivals;
       meeting.group += (row + 1) * (row + G_GUINT64_CONSTANT (0x9e3779b97f4a7c15));
@@ -233,7 +258,6 @@ add_meeting (const LullArrival *const *arrivals, guint n_arrivals, gpointer data
   meeting.spread_ns = meeting.met_ns - first_ns;
   g_array_append_val (join->meetings, meeting);
   join->table->n_meetings += n_arrivals > 1;
-  book_meeting (join->table, &meeting, &g_array_index (join->members, Member, meeting.first_member));
 }
 
 static void
@@ -277,7 +301,11 @@ hold_meetings (Join *join)
 
   for (guint row = 0; row < join->table->n_rows; row++)
     add_arrivals (join, row, numbers, arrivals);
+  join->overstays_ns = g_new0 (gint64, arrivals->len + 1);
   lull_find_meetings (arrivals, join->table->n_rows, add_meeting, join);
+  for (guint i = 0; i < join->meetings->len; i++)
+    book_meeting (join, &g_array_index (join->meetings, Meeting, i));
+  g_clear_pointer (&join->overstays_ns, g_free);
 }
 
 /* Kinds of collectives */
