@@ -9,3 +9,14 @@ foreach name : ['attribution', 'budget', 'comparison', 'counters', 'flame', 'sea
     timeout: 300,
   )
 endforeach
+
+test('query-formats',
+  executable('test-formats', 'test-formats.c',
+    dependencies: [query_test_deps, fuzz_deps],
+    include_directories: '../fuzz',
+    link_with: [query_support, fuzz_targets],
+  ),
+  env: long_test_env + {'G_TEST_SRCDIR': meson.current_source_dir()},
+  suite: 'query',
+  timeout: 300,
+)
