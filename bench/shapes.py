@@ -58,8 +58,19 @@ def nested_ranges(path: Path, count: int) -> None:
 
 def distinct_names(path: Path, count: int) -> None:
     export, thread, stream = start_simple(path)
-    for number in range(count // 2):
-        thread.launch(stream, f"fused_{number}", 3 * US)
+    chance = random.Random(1)
+    for number in range(count):
+        thread.launch(stream, f"fused_{number}", chance.randrange(US, 3 * US))
+    export.save(1, thread.now)
+
+
+def distinct_ranges(path: Path, count: int) -> None:
+    export, thread, stream = start_simple(path)
+    chance = random.Random(1)
+    for _ in range(count):
+        start = thread.now
+        thread.launch(stream, "answer", chance.randrange(US, 3 * US))
+        thread.range(f"request {chance.getrandbits(64):016x}", start - 100, thread.now - chance.randrange(100, 300))
     export.save(1, thread.now)
 
 
@@ -137,8 +148,24 @@ def job(path: Path, ranks: int) -> None:
         pytorch_trace(path / f"rank{rank}.pt.trace.json", 250 * 10**6, rank, ranks)
 
 
-def tiny(path: Path) -> None:
-    events = training_step(0, 0, 0).split(",\n")[:46]
+def small_ranks(path: Path, ranks: int) -> None:
+    """Three steps for each rank, with two kernels and an all-reduce in each."""
+    path.mkdir()
+    for rank in range(ranks):
+        steps = [training_step(10**11 + step * 20_000, 10**6 + step * 1000, rank % 50).split(",\n") for step in range(3)]
+        head = {"schemaVersion": 1, "distributedInfo": {"backend": "nccl", "rank": rank, "world_size": ranks}}
+        events = ",".join(event for step in steps for event in step[:19] + step[-9:])
+        (path / f"rank{rank}.json").write_text(json.dumps(head)[:-1] + f', "traceEvents": [{events}]}}')
+
+
+def small_runs(path: Path, runs: int) -> None:
+    path.mkdir()
+    for run in range(runs):
+        tiny(path / f"run{run}.json", 10**11 + run * 10**6)
+
+
+def tiny(path: Path, start_us: int = 0) -> None:
+    events = training_step(start_us, 0, 0).split(",\n")[:46]
     path.write_text('{"schemaVersion": 1, "traceEvents": [' + ",\n".join(events) + "]}")
 
 
@@ -148,6 +175,7 @@ Writer = Callable[[Path, int], None]
 SHAPES: list[tuple[str, Writer, int]] = [
     ("nested ranges", nested_ranges, 10_000_000),
     ("distinct names", distinct_names, 2_000_000),
+    ("distinct names of ranges", distinct_ranges, 2_000_000),
     ("threads", many_threads, 5_000),
     ("overlapping ranges", overlapping_ranges, 1_000),
     ("seconds of rows out of order", shuffled_rows, 20),

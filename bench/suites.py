@@ -75,6 +75,12 @@ class Bench:
             return measure.read_figures(measure.run([self.options.build / "bench/drive-window", capture], None, environment).output)
 
 
+def print_stats(bench: Bench, capture: Path, *groups: str) -> None:
+    for group in groups:
+        cost = bench.time([bench.lull, "stats", capture, "--by", group])
+        print_row(f"`stats --by {group}`", describe(cost), cost.seconds, 0.5, " s")
+
+
 def commands(bench: Bench) -> None:
     capture, out = bench.standard(), bench.scratch / "out"
     floor = bench.time([bench.options.build / "bench/sqlite-floor", capture])
@@ -91,14 +97,31 @@ def commands(bench: Bench) -> None:
     against_floor("First `stalls`", ["stalls", capture], 3, cold=True)
     against_floor("`stalls` again", ["stalls", capture], 0.1)
     against_floor("`screenshot`", ["screenshot", capture, "-o", f"{out}.png"], 0.2)
-    for group in ("kernel", "api", "copy", "range", "operator", "class"):
-        cost = bench.time([bench.lull, "stats", capture, "--by", group])
-        print_row(f"`stats --by {group}`", describe(cost), cost.seconds, 0.5, " s")
+    print_stats(bench, capture, "kernel", "api", "copy", "range", "operator", "class")
     against_floor("`compare`", ["compare", capture, capture])
     against_floor("`report`", ["report", capture, "-o", f"{out}.html"])
     for command, suffix in (("screenshot", "png"), ("screenshot", "svg"), ("screenshot", "pdf"), ("export", "json.gz")):
         cost = bench.time([bench.lull, command, capture, "--finding", "1", "-o", f"{out}.{suffix}"])
         print_row(f"`{command}` of one finding, as {suffix}", describe(cost), cost.seconds, 1, " s")
+
+
+def tables(bench: Bench) -> None:
+    for what, capture, group in (("The standard capture", bench.standard(), "range"),
+                                 ("2 million names of kernels", bench.input(shapes.distinct_names, 2_000_000), "kernel"),
+                                 ("2 million names of ranges", bench.input(shapes.distinct_ranges, 2_000_000), "range")):
+        print_row(f"**{what}**", "")
+        measure.run([bench.lull, "info", capture])
+        for line in bench.time([bench.options.build / "bench/tables", capture]).output.splitlines():
+            seconds, cpu_seconds, table = line.split(" ", 2)
+            print_row(table, f"{float(cpu_seconds):.2f} s of CPU", float(seconds), 0.5, " s")
+        print_stats(bench, capture, group)
+
+
+def small_files(bench: Bench) -> None:
+    for what, write in (("ranks of one job", shapes.small_ranks), ("separate runs", shapes.small_runs)):
+        for work, cold in (("First `stalls`", True), ("`stalls` again", False)):
+            few, many = (bench.time([bench.lull, "stalls", bench.input(write, count)], cold) for count in (200, 2000))
+            print_row(f"{work}, {bench.scaled(2000):,} {what}", describe(many), many.seconds / few.seconds / 10, 1.3, "× growth")
 
 
 def sql(bench: Bench) -> None:
@@ -244,7 +267,8 @@ def report(bench: Bench) -> None:
 
 
 SUITES: dict[str, Callable[[Bench], None]] = {
-    "commands": commands, "sql": sql, "digests": digests, "interaction": interaction, "window": window, "pytorch": pytorch,
+    "commands": commands, "tables": tables, "small-files": small_files,
+    "sql": sql, "digests": digests, "interaction": interaction, "window": window, "pytorch": pytorch,
     "protobuf": protobuf_traces, "shapes": other_shapes,
     "nsys": nsys, "report": report, "tenfold": tenfold, "ranks": ranks}
 
@@ -264,7 +288,7 @@ def main() -> None:
     options.inputs = (options.inputs or options.build / "bench/inputs").resolve()
     options.inputs.mkdir(parents=True, exist_ok=True)
 
-    usual = ["commands", "sql", "digests", "interaction", "window", "pytorch", "protobuf", "shapes", "report"]
+    usual = ["commands", "tables", "small-files", "sql", "digests", "interaction", "window", "pytorch", "protobuf", "shapes", "report"]
     usual += ["nsys"] * bool(shutil.which("nsys"))
     with tempfile.TemporaryDirectory(dir=options.inputs) as scratch:
         bench = Bench(options, Path(scratch))

@@ -2,11 +2,17 @@
 
 #include "model/lull-hash.h"
 #include "model/lull-parallel.h"
+#include "query/lull-large.h"
+#include "query/lull-order.h"
 #include "query/lull-walk.h"
 
 /* One hit in 2^SAMPLE_BITS is sampled, and every SAMPLES_PER_PAGE-th of the sorted samples begins a page. */
 #define SAMPLE_BITS 10
 #define SAMPLES_PER_PAGE 32
+
+/* Keys that agree in their highest bits share a hint. */
+#define HINT_BITS 10
+#define N_HINTS ((65 - HINT_BITS) << HINT_BITS)
 
 typedef struct
 {
@@ -33,7 +39,8 @@ typedef struct
   GMutex lock;
   GArray *entries;
   guint64 count;
-  guint64 *page_counts; /* a row for each worker */
+  guint64 *page_counts; /* a row for each worker, like the next */
+  guint *hints;         /* the page of the latest event with such a key */
 } Pass;
 
 static inline int
@@ -120,28 +127,32 @@ run_pass (Pass *pass, const LullWalk *walk, LullWalkFunc func, GCancellable *can
   return is_done;
 }
 
-/* Scrambled, so that no rhythm in a capture can keep one kind of event out of the sample. */
-static inline gboolean
-is_sampled (LullEventRef ref)
+/* Of each run of 2^SAMPLE_BITS events in a lane, one is sampled. Which one is scrambled, so that no rhythm in a capture
+ * can keep one kind of event out of the sample. */
+static guint64
+find_sample (LullEventRef lane, guint64 run)
 {
-  return lull_hash_pair (ref.position, (guint64) ref.track << 32 | ref.lane) >> (64 - SAMPLE_BITS) == 0;
+  return run << SAMPLE_BITS | lull_hash_pair (run, (guint64) lane.track << 32 | lane.lane) >> (64 - SAMPLE_BITS);
 }
 
 static void
 sample_block (const LullEventBlock *block, guint worker, gpointer data)
 {
   Pass *pass = data;
-  Entry samples[LULL_BLOCK_EVENTS];
+  guint64 first = block->first.position;
+  Entry samples[(LULL_BLOCK_EVENTS >> SAMPLE_BITS) + 2];
   guint n_samples = 0;
   guint n_hits = 0;
 
   for (guint i = 0; i < block->n_events; i++)
-    if (is_listed (pass->list, block, i))
-      {
-        n_hits++;
-        if (is_sampled (lull_event_block_get_ref (block, i)))
-          samples[n_samples++] = make_entry (pass->list, block, i);
-      }
+    n_hits += is_listed (pass->list, block, i);
+  for (guint64 run = first >> SAMPLE_BITS; run << SAMPLE_BITS < first + block->n_events; run++)
+    {
+      guint64 i = find_sample (block->first, run) - first;
+
+      if (i < block->n_events && is_listed (pass->list, block, i))
+        samples[n_samples++] = make_entry (pass->list, block, i);
+    }
   hand_in (pass, samples, n_samples, n_hits);
 }
 
@@ -163,23 +174,31 @@ find_page (const LullEventList *self, const Entry *entry)
   return page;
 }
 
+static inline guint
+find_hint (guint64 key)
+{
+  guint shift = 63 - HINT_BITS - __builtin_clzll (key | 1 << HINT_BITS);
+
+  return (shift << HINT_BITS) + (guint) (key >> shift);
+}
+
 static void
 count_block (const LullEventBlock *block, guint worker, gpointer data)
 {
   const Pass *pass = data;
   const LullEventList *self = pass->list;
   guint64 *counts = &pass->page_counts[(gsize) worker * (self->bounds->len + 1)];
-  gboolean keeps_page = self->key != LULL_SORT_DURATION; /* neighbours in a lane mostly share theirs */
-  guint page = 0;
+  guint *hints = &pass->hints[(gsize) worker * N_HINTS];
 
   for (guint i = 0; i < block->n_events; i++)
     if (is_listed (self, block, i))
       {
         Entry entry = make_entry (self, block, i);
+        guint *page = &hints[find_hint ((guint64) (self->sign * entry.key))];
 
-        if (!keeps_page || !is_between (&entry, get_low_bound (self, page), get_low_bound (self, page + 1)))
-          page = find_page (self, &entry);
-        counts[page]++;
+        if (!is_between (&entry, get_low_bound (self, *page), get_low_bound (self, *page + 1)))
+          *page = find_page (self, &entry);
+        counts[*page]++;
       }
 }
 
@@ -189,8 +208,9 @@ count_pages (LullEventList *self, const LullWalk *walk, GCancellable *cancellabl
   guint n_pages = self->bounds->len + 1;
   guint n_workers = lull_count_workers ();
   g_autofree guint64 *counts = g_new0 (guint64, (gsize) n_pages * n_workers);
+  g_autofree guint *hints = g_new0 (guint, (gsize) N_HINTS * n_workers);
 
-  if (!run_pass (&(Pass){ self, .page_counts = counts }, walk, count_block, cancellable, error))
+  if (!run_pass (&(Pass){ self, .page_counts = counts, .hints = hints }, walk, count_block, cancellable, error))
     return FALSE;
   for (guint page = 0; page < n_pages; page++)
     {
@@ -201,28 +221,19 @@ count_pages (LullEventList *self, const LullWalk *walk, GCancellable *cancellabl
   return TRUE;
 }
 
-static int
-compare_names (gconstpointer first, gconstpointer second, gpointer capture)
-{
-  const char *a = lull_capture_get_name (capture, *(const LullNameId *) first).text;
-  const char *b = lull_capture_get_name (capture, *(const LullNameId *) second).text;
-  int order = g_ascii_strcasecmp (a, b);
-
-  return order != 0 ? order : strcmp (a, b);
-}
-
 static guint32 *
 rank_names (const LullSearch *search)
 {
-  g_autoptr (GArray) names = g_array_sized_new (FALSE, FALSE, sizeof (LullNameId), search->n_matching_names);
-  guint32 *ranks = g_new0 (guint32, search->capture->n_names);
+  g_autofree LullOrderItem *items = lull_new_large (LullOrderItem, search->capture->n_names);
+  guint32 *ranks = lull_new_large (guint32, search->capture->n_names);
+  guint n_items = 0;
 
   for (LullNameId id = 0; id < search->capture->n_names; id++)
     if (search->names[id] || lull_search_looks_beyond_names (search))
-      g_array_append_val (names, id);
-  g_array_sort_with_data (names, compare_names, (gpointer) search->capture);
-  for (guint i = 0; i < names->len; i++)
-    ranks[g_array_index (names, LullNameId, i)] = i;
+      items[n_items++].name = id;
+  lull_order_items (items, n_items, search->capture);
+  for (guint i = 0; i < n_items; i++)
+    ranks[items[i].name] = i;
   return ranks;
 }
 

@@ -7,5 +7,6 @@
 
 LullWalk lull_walk_for_group (const LullCapture *capture, LullGroup group, const LullScope *scope);
 
-/* Returns: (transfer full): an unsorted LullStatsRow for each name that @walk meets, or just for @only. */
+/* Returns: (transfer full): a LullStatsRow for each name that @walk meets, or just for @only. The largest total comes
+ * first. */
 GArray *lull_measure_names (const LullWalk *walk, LullNameId only, GCancellable *cancellable, GError **error);

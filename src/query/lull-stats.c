@@ -1,8 +1,12 @@
 #include <math.h>
 
 #include "model/lull-parallel.h"
+#include "query/lull-large.h"
+#include "query/lull-order.h"
 #include "query/lull-stats-private.h"
 #include "query/lull-tally.h"
+
+#define ROWS_PER_JOB 65536
 
 enum
 {
@@ -20,10 +24,11 @@ typedef struct
   guint64 bytes;
 } Account;
 
-/* One worker's accounts. */
+/* One worker's accounts. A name gets its account only with its second event, since millions may have just one. */
 typedef struct
 {
-  guint32 *numbers; /* by name: the account's index plus one */
+  gint64 *entries; /* by name: the duration of its one event plus one, or its account's index plus one, negated */
+  GArray *names;   /* LullNameId: those with an entry */
   GArray *accounts;
 } Ledger;
 
@@ -49,17 +54,33 @@ open_account (Ledger *ledger, LullNameId name)
 {
   Account account = { .name = name };
 
+  if (ledger->entries[name] > 0)
+    lull_tally_add (&account.tally, ledger->entries[name] - 1);
+  else
+    g_array_append_val (ledger->names, name);
   g_array_append_val (ledger->accounts, account);
-  ledger->numbers[name] = ledger->accounts->len;
+  ledger->entries[name] = -(gint64) ledger->accounts->len;
   return &g_array_index (ledger->accounts, Account, ledger->accounts->len - 1);
 }
 
 static inline Account *
 get_account (Ledger *ledger, LullNameId name)
 {
-  guint32 number = ledger->numbers[name];
+  gint64 entry = ledger->entries[name];
 
-  return G_LIKELY (number > 0) ? &g_array_index (ledger->accounts, Account, number - 1) : open_account (ledger, name);
+  return G_LIKELY (entry < 0) ? &g_array_index (ledger->accounts, Account, -entry - 1) : open_account (ledger, name);
+}
+
+static inline void
+book_duration (Ledger *ledger, LullNameId name, gint64 duration_ns)
+{
+  if (G_LIKELY (ledger->entries[name] != 0) || duration_ns < 0 || duration_ns == G_MAXINT64)
+    {
+      lull_tally_add (&get_account (ledger, name)->tally, duration_ns);
+      return;
+    }
+  ledger->entries[name] = duration_ns + 1;
+  g_array_append_val (ledger->names, name);
 }
 
 static inline gboolean
@@ -106,32 +127,30 @@ tally_block (const LullEventBlock *block, guint worker, gpointer data)
 
   for (guint i = 0; i <= last; i++)
     if (is_wanted (kinds, only, block, i))
-      lull_tally_add (&get_account (ledger, block->names[i])->tally, block->durations[i]);
+      book_duration (ledger, block->names[i], block->durations[i]);
   for (guint i = 0; i <= last; i += stride)
     book_clipping_and_bytes (survey, ledger, block, i);
 }
 
-/* Empties each account into the first of its name. */
 static void
-merge_ledgers (const Ledger *ledgers, guint n_ledgers, guint32 n_names)
+merge_ledger (Ledger *self, Ledger *other)
 {
-  g_autofree Account **firsts = g_new0 (Account *, n_names);
+  for (guint i = 0; i < other->names->len; i++)
+    {
+      LullNameId name = g_array_index (other->names, LullNameId, i);
 
-  for (const Ledger *ledger = ledgers; ledger < ledgers + n_ledgers; ledger++)
-    for (guint i = 0; i < ledger->accounts->len; i++)
-      {
-        Account *from = &g_array_index (ledger->accounts, Account, i);
-        Account *to = firsts[from->name];
+      if (other->entries[name] > 0)
+        book_duration (self, name, other->entries[name] - 1);
+    }
+  for (guint i = 0; i < other->accounts->len; i++)
+    {
+      Account *from = &g_array_index (other->accounts, Account, i);
+      Account *to = get_account (self, from->name);
 
-        if (to == NULL)
-          {
-            firsts[from->name] = from;
-            continue;
-          }
-        lull_tally_merge (&to->tally, &from->tally);
-        to->outside_ns += from->outside_ns;
-        to->bytes += from->bytes;
-      }
+      lull_tally_merge (&to->tally, &from->tally);
+      to->outside_ns += from->outside_ns;
+      to->bytes += from->bytes;
+    }
 }
 
 /* Returns: whether all windows have closed, and the row is complete. */
@@ -177,33 +196,47 @@ account_clear (gpointer data)
   lull_tally_clear (&((Account *) data)->tally);
 }
 
+static Ledger
+make_ledger (guint32 n_names)
+{
+  Ledger self = { lull_new_large (gint64, n_names), lull_array_new_large (n_names, sizeof (LullNameId)),
+                  g_array_new (FALSE, FALSE, sizeof (Account)) };
+
+  g_array_set_clear_func (self.accounts, account_clear);
+  return self;
+}
+
+static void
+ledger_clear (Ledger *self)
+{
+  g_free (self->entries);
+  g_array_unref (self->names);
+  g_array_unref (self->accounts);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Ledger, ledger_clear)
+
+/* Fills @whole, and adds a row for each of its accounts, in their order. */
 static gboolean
-tally_names (Survey *survey, GCancellable *cancellable, GError **error)
+tally_names (Survey *survey, Ledger *whole, GCancellable *cancellable, GError **error)
 {
   guint n_workers = lull_count_workers ();
   g_autofree Ledger *ledgers = g_new (Ledger, n_workers);
   gboolean is_done;
 
-  for (guint i = 0; i < n_workers; i++)
-    {
-      ledgers[i] =
-          (Ledger){ g_new0 (guint32, survey->walk->capture->n_names), g_array_new (FALSE, FALSE, sizeof (Account)) };
-      g_array_set_clear_func (ledgers[i].accounts, account_clear);
-    }
+  ledgers[0] = *whole;
+  for (guint i = 1; i < n_workers; i++)
+    ledgers[i] = make_ledger (survey->walk->capture->n_names);
   survey->ledgers = ledgers;
   is_done = lull_walk_run (survey->walk, tally_block, survey, cancellable, error);
 
-  merge_ledgers (ledgers, n_workers, survey->walk->capture->n_names);
-  for (guint i = 0; i < n_workers && is_done; i++)
-    for (guint j = 0; j < ledgers[i].accounts->len; j++)
-      if (g_array_index (ledgers[i].accounts, Account, j).tally.count > 0)
-        add_row (survey, &g_array_index (ledgers[i].accounts, Account, j));
-
-  for (guint i = 0; i < n_workers; i++)
+  for (guint i = 1; i < n_workers; i++)
     {
-      g_free (ledgers[i].numbers);
-      g_array_unref (ledgers[i].accounts);
+      merge_ledger (whole, &ledgers[i]);
+      ledger_clear (&ledgers[i]);
     }
+  for (guint i = 0; i < whole->accounts->len && is_done; i++)
+    add_row (survey, &g_array_index (whole->accounts, Account, i));
   return is_done;
 }
 
@@ -275,51 +308,93 @@ open_row_free (gpointer data)
   g_free (open);
 }
 
+/* Rows are too large to move more than once, so they are copied straight to their places in the order. */
+typedef struct
+{
+  const LullOrderItem *items;
+  const LullStatsRow *rows;
+  const Ledger *ledger; /* for items with ONE_EVENT for a row */
+  GArray *sorted;
+} Layout;
+
+#define ONE_EVENT G_MAXUINT32
+
+static LullStatsRow
+make_row_of_one (LullNameId name, gint64 duration_ns)
+{
+  return (LullStatsRow){
+    .name = name,
+    .count = 1,
+    .total_ns = duration_ns,
+    .min_ns = duration_ns,
+    .median_ns = duration_ns,
+    .p95_ns = duration_ns,
+    .max_ns = duration_ns,
+    .mean_ns = (double) duration_ns,
+  };
+}
+
+static void
+place_rows (guint job, guint worker, gpointer data)
+{
+  const Layout *layout = data;
+  LullStatsRow *sorted = &g_array_index (layout->sorted, LullStatsRow, 0);
+  guint end = MIN (layout->sorted->len, (job + 1) * ROWS_PER_JOB);
+
+  for (guint i = job * ROWS_PER_JOB; i < end; i++)
+    {
+      const LullOrderItem *item = &layout->items[i];
+
+      if (item->row == ONE_EVENT)
+        sorted[i] = make_row_of_one (item->name, layout->ledger->entries[item->name] - 1);
+      else
+        sorted[i] = layout->rows[item->row];
+    }
+}
+
+static GArray *
+lay_out (const LullOrderItem *items, guint n_items, const LullStatsRow *rows, const Ledger *ledger)
+{
+  GArray *sorted = g_array_set_size (lull_array_new_large (n_items + 1, sizeof (LullStatsRow)), n_items);
+
+  lull_parallel_for ((n_items + ROWS_PER_JOB - 1) / ROWS_PER_JOB, place_rows, &(Layout){ items, rows, ledger, sorted });
+  return sorted;
+}
+
+static GArray *
+sort_by_total (const Ledger *ledger, const LullStatsRow *rows, const LullCapture *capture)
+{
+  g_autofree LullOrderItem *items = lull_new_large (LullOrderItem, ledger->names->len);
+
+  for (guint i = 0; i < ledger->names->len; i++)
+    {
+      LullNameId name = g_array_index (ledger->names, LullNameId, i);
+      gint64 entry = ledger->entries[name];
+
+      if (entry > 0)
+        items[i] = (LullOrderItem){ lull_order_key_descending (entry - 1), name, ONE_EVENT };
+      else
+        items[i] = (LullOrderItem){ lull_order_key_descending (rows[-entry - 1].total_ns), name, -entry - 1 };
+    }
+  lull_order_items (items, ledger->names->len, capture);
+  return lay_out (items, ledger->names->len, rows, ledger);
+}
+
 GArray *
 lull_measure_names (const LullWalk *walk, LullNameId only, GCancellable *cancellable, GError **error)
 {
+  g_auto (Ledger) ledger = make_ledger (walk->capture->n_names);
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (LullStatsRow));
   g_autoptr (GPtrArray) open_rows = g_ptr_array_new_with_free_func (open_row_free);
   g_autofree OpenRow **open_by_name = g_new0 (OpenRow *, walk->capture->n_names);
   Survey survey = { walk, only, .rows = rows, .open_rows = open_rows, .open_by_name = open_by_name };
 
-  if (!tally_names (&survey, cancellable, error))
+  if (!tally_names (&survey, &ledger, cancellable, error))
     return NULL;
   while (open_rows->len > 0)
     if (!narrow_windows (&survey, cancellable, error))
       return NULL;
-  return g_steal_pointer (&rows);
-}
-
-/* Rows are too large to sort by the million. */
-typedef struct
-{
-  gint64 total_ns;
-  const char *text;
-  guint64 row;
-} SortKey;
-
-static int
-compare_keys (gconstpointer first, gconstpointer second)
-{
-  const SortKey *a = first;
-  const SortKey *b = second;
-
-  return a->total_ns != b->total_ns ? LULL_COMPARE (b->total_ns, a->total_ns) : strcmp (a->text, b->text);
-}
-
-static LullStatsRow *
-dup_sorted (const LullStatsRow *rows, guint n_rows, const LullCapture *capture)
-{
-  g_autofree SortKey *keys = g_new (SortKey, n_rows + 1);
-  LullStatsRow *sorted = g_new (LullStatsRow, n_rows + 1);
-
-  for (guint i = 0; i < n_rows; i++)
-    keys[i] = (SortKey){ rows[i].total_ns, lull_capture_get_name (capture, rows[i].name).text, i };
-  qsort (keys, n_rows, sizeof *keys, compare_keys);
-  for (guint i = 0; i < n_rows; i++)
-    sorted[i] = rows[keys[i].row];
-  return sorted;
+  return sort_by_total (&ledger, (const LullStatsRow *) rows->data, walk->capture);
 }
 
 LullStats *
@@ -335,7 +410,7 @@ lull_stats_new (const LullCapture *capture, LullGroup group, const LullScope *sc
 
   self = g_new (LullStats, 1);
   *self = (LullStats){ .group = group, .scope = lull_scope_copy (scope), .n_rows = rows->len };
-  self->rows = dup_sorted ((const LullStatsRow *) rows->data, rows->len, capture);
+  self->rows = (LullStatsRow *) g_array_free (g_steal_pointer (&rows), FALSE);
   for (guint i = 0; i < self->n_rows; i++)
     {
       self->count += self->rows[i].count;
@@ -343,6 +418,31 @@ lull_stats_new (const LullCapture *capture, LullGroup group, const LullScope *sc
       self->bytes = lull_add_saturating (self->bytes, self->rows[i].bytes);
     }
   return self;
+}
+
+void
+lull_stats_sort (LullStats *self, const LullCapture *capture, LullStatsFigureFunc get_figure, gconstpointer data,
+                 gboolean descending)
+{
+  g_autofree LullOrderItem *items = lull_new_large (LullOrderItem, self->n_rows);
+  g_autofree LullStatsRow *rows = self->rows;
+  guint last = self->n_rows - 1;
+
+  for (guint i = 0; i < self->n_rows; i++)
+    {
+      guint64 key = get_figure != NULL ? lull_order_key_descending (get_figure (&rows[i], data)) : 0;
+
+      items[i] = (LullOrderItem){ descending ? key : ~key, get_figure != NULL ? LULL_NO_NAME : rows[i].name, i };
+    }
+  lull_order_items (items, self->n_rows, capture);
+  for (guint i = 0; get_figure == NULL && descending && i < self->n_rows / 2; i++)
+    {
+      LullOrderItem item = items[i];
+
+      items[i] = items[last - i];
+      items[last - i] = item;
+    }
+  self->rows = (LullStatsRow *) g_array_free (lay_out (items, self->n_rows, rows, NULL), FALSE);
 }
 
 void

@@ -61,6 +61,12 @@ LullStats *lull_stats_new (const LullCapture *capture, LullGroup group, const Lu
                            GCancellable *cancellable, GError **error);
 void lull_stats_free (LullStats *self);
 
+typedef gint64 (*LullStatsFigureFunc) (const LullStatsRow *row, gconstpointer data);
+
+/* Rows with equal figures keep their order. Without @get_figure, sorts alphabetically. */
+void lull_stats_sort (LullStats *self, const LullCapture *capture, LullStatsFigureFunc get_figure, gconstpointer data,
+                      gboolean descending);
+
 /* Returns: (transfer full): "311 ms in 586 events". Ranges nest, so their sum would mean nothing. */
 char *lull_stats_dup_totals (const LullStats *self);
 

@@ -131,6 +131,66 @@ test_large (void)
   g_unsetenv ("LULL_THREADS");
 }
 
+/* Most names come once. Many share their total, a long beginning, or all but their case. */
+static LullCapture *
+make_many_names (void)
+{
+  LullScene *scene = lull_scene_new ();
+  gint64 start_us = 0;
+
+  for (guint i = 0; i < 40000; i++)
+    {
+      g_autoptr (GString) name = g_string_new (g_test_rand_bit () ? "void a_long_beginning" : "");
+      gint64 end_us = start_us + (g_test_rand_bit () ? 5 : g_test_rand_int_range (0, 3000));
+
+      for (int n = g_test_rand_int_range (1, 20); n > 0; n--)
+        g_string_append_c (name, "aA_b"[g_test_rand_int_range (0, 4)]);
+      lull_scene_kernel (scene, i % 2, name->str, LULL_ROLE_NONE, start_us, end_us);
+      start_us = end_us;
+    }
+  return lull_scene_finish (scene);
+}
+
+static int
+compare_names (const LullCapture *capture, const LullStatsRow *a, const LullStatsRow *b)
+{
+  const char *first = lull_capture_get_name (capture, a->name).text;
+  const char *second = lull_capture_get_name (capture, b->name).text;
+  int order = g_ascii_strcasecmp (first, second);
+
+  return order != 0 ? order : strcmp (first, second);
+}
+
+static gint64
+get_count (const LullStatsRow *row, gconstpointer data)
+{
+  return (gint64) row->count;
+}
+
+static void
+test_order (void)
+{
+  g_autoptr (LullCapture) capture = make_many_names ();
+  g_autoptr (GArray) events = lull_scan_plainly (capture, LULL_SPAN_ALL);
+  g_autoptr (LullStats) stats = lull_stats_new (capture, LULL_GROUP_KERNEL, &LULL_WHOLE_CAPTURE, NULL, NULL);
+
+  g_assert_cmpuint (stats->count, ==, events->len);
+  for (guint i = 0; i < stats->n_rows; i += stats->n_rows / 20)
+    check_row (capture, stats, &stats->rows[i], events);
+  for (const LullStatsRow *row = stats->rows + 1; row < stats->rows + stats->n_rows; row++)
+    g_assert_true (row[-1].total_ns > row->total_ns
+                   || (row[-1].total_ns == row->total_ns && compare_names (capture, row - 1, row) < 0));
+
+  lull_stats_sort (stats, capture, NULL, NULL, TRUE);
+  for (const LullStatsRow *row = stats->rows + 1; row < stats->rows + stats->n_rows; row++)
+    g_assert_cmpint (compare_names (capture, row - 1, row), >, 0);
+
+  lull_stats_sort (stats, capture, get_count, NULL, FALSE);
+  for (const LullStatsRow *row = stats->rows + 1; row < stats->rows + stats->n_rows; row++)
+    g_assert_true (row[-1].count < row->count
+                   || (row[-1].count == row->count && compare_names (capture, row - 1, row) > 0));
+}
+
 static void
 test_rank (void)
 {
@@ -249,6 +309,7 @@ main (int argc, char **argv)
   lull_test_init (&argc, &argv);
   g_test_add_func ("/stats/small", test_small);
   g_test_add_func ("/stats/large", test_large);
+  g_test_add_func ("/stats/order", test_order);
   g_test_add_func ("/stats/rank", test_rank);
   g_test_add_func ("/stats/nsys", test_nsys);
   g_test_add_func ("/stats/cancel", test_cancel);

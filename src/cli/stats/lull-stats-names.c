@@ -132,10 +132,10 @@ print_text (const LullSubject *subject, const LullStats *stats)
   lull_console_print_page (page);
 }
 
-static int
-compare_by_gpu_time (gconstpointer a, gconstpointer b, gpointer data)
+static gint64
+get_own_gpu_time (const LullStatsRow *row, gconstpointer data)
 {
-  return LULL_COMPARE (((const LullStatsRow *) b)->self_gpu_ns, ((const LullStatsRow *) a)->self_gpu_ns);
+  return row->self_gpu_ns;
 }
 
 gboolean
@@ -156,7 +156,7 @@ lull_print_names (LullSubject *subject, const LullScope *scope, GError **error)
 
   /* By their totals, the frames that a whole thread runs in would lead. */
   if (stats->self_gpu_ns > 0)
-    g_qsort_with_data (stats->rows, (int) stats->n_rows, sizeof *stats->rows, compare_by_gpu_time, NULL);
+    lull_stats_sort (stats, subject->capture, get_own_gpu_time, NULL, TRUE);
   print_text (subject, stats);
   return TRUE;
 }

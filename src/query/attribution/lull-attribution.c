@@ -120,8 +120,7 @@ has_row (const LullAttribution *self, const LullCallNode *node)
     case LULL_BY_SOURCE:
       return role == LULL_ROLE_USER_FRAME;
     default:
-      return !(node->flags & LULL_NODE_FRAME) || role == LULL_ROLE_MODULE || role == LULL_ROLE_USER_FRAME
-             || self->tree->grain == LULL_CALL_TREE_BY_NAME;
+      return !(node->flags & LULL_NODE_FRAME) || role == LULL_ROLE_MODULE || role == LULL_ROLE_USER_FRAME;
     }
 }
 
@@ -359,13 +358,13 @@ compare_by_weight (gconstpointer first, gconstpointer second, gpointer nesting)
   return a_gpu_ns != b_gpu_ns ? LULL_COMPARE (b_gpu_ns, a_gpu_ns) : LULL_COMPARE (b->self_ns, a->self_ns);
 }
 
-/* The rows are not sorted yet. */
-static LullAttribution *
-attribute (const LullCapture *capture, const LullScope *scope, LullLauncherKind kind, LullNesting nesting,
-           LullCallTreeGrain grain, GCancellable *cancellable, GError **error)
+LullAttribution *
+lull_attribution_new (const LullCapture *capture, const LullScope *scope, LullLauncherKind kind, LullNesting nesting,
+                      GCancellable *cancellable, GError **error)
 {
-  LullCallTree *tree = lull_call_tree_new (capture, scope, grain, cancellable, error);
-  LullAttribution *self;
+  LullCallTree *tree = lull_call_tree_new (
+      capture, scope, kind == LULL_BY_SHAPE ? LULL_CALL_TREE_BY_SHAPE : LULL_CALL_TREE_BY_STEM, cancellable, error);
+  g_autoptr (LullAttribution) self = NULL;
   GArray *rows;
 
   if (tree == NULL)
@@ -384,19 +383,6 @@ attribute (const LullCapture *capture, const LullScope *scope, LullLauncherKind 
   rows = lay_out (self);
   self->n_rows = rows->len;
   self->rows = (LullAttributionRow *) g_array_free (rows, FALSE);
-  return self;
-}
-
-LullAttribution *
-lull_attribution_new (const LullCapture *capture, const LullScope *scope, LullLauncherKind kind, LullNesting nesting,
-                      GCancellable *cancellable, GError **error)
-{
-  g_autoptr (LullAttribution) self =
-      attribute (capture, scope, kind, nesting,
-                 kind == LULL_BY_SHAPE ? LULL_CALL_TREE_BY_SHAPE : LULL_CALL_TREE_BY_STEM, cancellable, error);
-
-  if (self == NULL)
-    return NULL;
   if (kind == LULL_BY_SHAPE)
     describe_shapes (self, cancellable);
   lull_attribution_sort (self, compare_by_weight, &self->nesting);
@@ -510,37 +496,4 @@ lull_attribution_dup_totals (const LullAttribution *self)
     return g_strdup_printf (_ ("%s of GPU work"), lull_format_duration (gpu_ns).text);
   return g_strdup_printf (_ ("%s of GPU work, %s of it launched elsewhere"), lull_format_duration (gpu_ns).text,
                           lull_format_share ((double) self->outside_gpu_ns / (double) gpu_ns).text);
-}
-
-LullStats *
-lull_range_stats_new (const LullCapture *capture, const LullScope *scope, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (LullAttribution) launched =
-      attribute (capture, scope, LULL_BY_RANGE, LULL_NESTING_FLAT, LULL_CALL_TREE_BY_NAME, cancellable, error);
-  g_autofree guint32 *rows_of_names = NULL;
-  LullScope of_threads = *scope;
-  LullStats *self;
-
-  if (launched == NULL)
-    return NULL;
-  if (!launched->tree->picks_threads)
-    of_threads.tracks = NULL;
-  self = lull_stats_new (capture, LULL_GROUP_RANGE, &of_threads, cancellable, error);
-  if (self == NULL)
-    return NULL;
-
-  rows_of_names = g_new0 (guint32, capture->n_names);
-  for (guint i = 1; i < launched->n_rows; i++)
-    rows_of_names[launched->rows[i].name] = i;
-  for (LullStatsRow *row = self->rows; row < self->rows + self->n_rows; row++)
-    if (rows_of_names[row->name] != 0)
-      {
-        const LullFigures *figures = &launched->rows[rows_of_names[row->name]].figures;
-
-        row->self_ns = figures->self_ns;
-        row->gpu_ns = figures->gpu_ns;
-        row->self_gpu_ns = figures->self_gpu_ns;
-        self->self_gpu_ns = lull_add_saturating (self->self_gpu_ns, figures->self_gpu_ns);
-      }
-  return self;
 }

@@ -5,6 +5,7 @@
 #include "query/attribution/lull-call-tree.h"
 #include "query/attribution/lull-children.h"
 #include "query/attribution/lull-cost.h"
+#include "query/lull-large.h"
 #include "query/lull-stems.h"
 
 /* A range that outlasts others moves them under itself. Thousands that all overlap would take quadratic time, so each
@@ -16,9 +17,10 @@
 
 typedef struct
 {
-  gint64 value; /* as lull_operator_read_name() gives it */
-  gboolean is_known;
-  gboolean has_cost;
+  gint64 value;       /* as lull_operator_read_name() gives it */
+  guint32 first_node; /* of a stem. Millions may have just one, so only the others are hashed */
+  guint8 is_known;
+  guint8 has_cost;
 } NameFacts;
 
 typedef struct
@@ -47,12 +49,32 @@ typedef struct
   guint64 n_moves_left;
 } Nester;
 
+static LullChildKey
+make_key (guint32 parent, const LullCallNode *like)
+{
+  return (LullChildKey){ parent, like->stem, like->shapes,
+                         like->forward << 3 | (like->flags & (LULL_NODE_SINGLE - 1)) };
+}
+
+/* Returns: where the node's index is kept. If that is 0, the caller must store another. */
+static guint32 *
+look_up_node (Nester *self, guint32 parent, const LullCallNode *like)
+{
+  guint32 *first = &self->names[like->stem].first_node;
+  const LullCallNode *first_node = lull_call_tree_get (self->tree, *first);
+  LullChildKey first_key = make_key (first_node->parent, first_node);
+  LullChildKey key = make_key (parent, like);
+
+  if (*first == 0 || memcmp (&key, &first_key, sizeof key) == 0)
+    return first;
+  return lull_children_find (&self->children, key);
+}
+
 static guint32
 find_node (Nester *self, guint32 parent, const LullCallNode *like)
 {
   guint32 single = 0;
-  LullChildKey key = { parent, like->stem, like->shapes, like->forward << 3 | (like->flags & (LULL_NODE_SINGLE - 1)) };
-  guint32 *node = like->flags & LULL_NODE_SINGLE ? &single : lull_children_find (&self->children, key);
+  guint32 *node = like->flags & LULL_NODE_SINGLE ? &single : look_up_node (self, parent, like);
 
   if (*node == 0)
     {
@@ -110,7 +132,9 @@ get_name_facts (const Nester *self, LullNameId id)
     {
       LullName name = lull_capture_get_name (self->tree->capture, id);
 
-      *facts = (NameFacts){ lull_operator_read_name (name), TRUE, lull_operator_has_cost (name.text) };
+      facts->value = lull_operator_read_name (name);
+      facts->has_cost = lull_operator_has_cost (name.text);
+      facts->is_known = TRUE;
     }
   return facts;
 }
@@ -280,7 +304,7 @@ lull_call_tree_nest_ranges (LullCallTree *self, GCancellable *cancellable)
   const LullTrack *end = capture->tracks + capture->n_tracks;
   GPtrArray *stays = g_ptr_array_new_with_free_func (free_stays);
   g_autoptr (LullStems) stems = lull_stems_new (capture);
-  g_autofree NameFacts *names = g_new0 (NameFacts, capture->n_names);
+  g_autofree NameFacts *names = lull_new_large (NameFacts, capture->n_names);
   g_autoptr (GHashTable) forwards = g_hash_table_new (NULL, NULL);
   Nester nester = { self, stems, .names = names, .forwards = forwards, .n_moves_left = FIRST_MOVES };
 

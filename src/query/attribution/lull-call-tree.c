@@ -3,6 +3,7 @@
 #include "query/attribution/lull-call-tree.h"
 
 #include "model/lull-parallel.h"
+#include "query/lull-large.h"
 
 typedef struct
 {
@@ -156,7 +157,7 @@ weigh_block (const LullEventBlock *block, const guint32 *nodes, const gint64 *du
   Weight *weights = scales->by_worker[worker];
 
   if (weights == NULL)
-    weights = scales->by_worker[worker] = g_new0 (Weight, scales->n_nodes);
+    weights = scales->by_worker[worker] = lull_new_large (Weight, scales->n_nodes);
   for (guint i = 0; i < block->n_events; i++)
     if (durations[i] >= 0)
       {
@@ -225,7 +226,8 @@ lull_call_tree_new (const LullCapture *capture, const LullScope *scope, LullCall
   *self = (LullCallTree){ lull_capture_ref (capture), lull_scope_copy (scope), grain };
   self->picks_threads = picks_any (self, lull_track_kind_is_of_thread);
   self->picks_streams = picks_any (self, lull_track_kind_is_of_gpu);
-  self->nodes = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (LullCallNode)), LULL_NODE_TOP + 1);
+  self->nodes = lull_array_new_large (grain == LULL_CALL_TREE_BY_NAME ? capture->n_names : 0, sizeof (LullCallNode));
+  g_array_append_vals (self->nodes, (LullCallNode[LULL_NODE_TOP + 1]){ 0 }, LULL_NODE_TOP + 1);
   self->launchers = lull_launchers_new (capture);
 
   stays = lull_call_tree_nest_ranges (self, cancellable);

@@ -1,5 +1,6 @@
 #include "query/attribution/lull-launchers.h"
 
+#include "query/lull-large.h"
 #include "query/lull-walk.h"
 
 /* An array may be this much larger than the calls need: the pages that they never touch cost nothing. */
@@ -48,7 +49,7 @@ lull_launchers_new (const LullCapture *capture)
         }
       all[i].first_link = (guint64) bounds[i].lowest;
       all[i].n_links = width + 1;
-      all[i].nodes = g_new0 (guint32, all[i].n_links);
+      all[i].nodes = width / 2 < bounds[i].n_calls ? lull_new_large (guint32, width + 1) : g_new0 (guint32, width + 1);
     }
   return all;
 }

@@ -9,5 +9,6 @@ query_sources += files(
   'lull-launched.c',
   'lull-launchers.c',
   'lull-operators.c',
+  'lull-range-stats.c',
   'lull-step-windows.c',
 )

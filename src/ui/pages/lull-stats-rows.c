@@ -41,57 +41,43 @@ lull_stats_get_columns (LullGroup group, guint *n_shown)
 
 typedef struct
 {
-  const LullCapture *capture;
   LullStatsColumn column;
-  int sign;
   gboolean has_ranges;
 } Order;
 
-static double
-get_figure (const LullStatsRow *row, const Order *order)
+static gint64
+get_figure (const LullStatsRow *row, gconstpointer data)
 {
+  const Order *order = data;
+
   switch (order->column)
     {
     case LULL_STATS_SHARE:
-      return (double) (order->has_ranges ? row->self_ns : row->total_ns);
+      return order->has_ranges ? row->self_ns : row->total_ns;
     case LULL_STATS_COUNT:
-      return (double) row->count;
+      return (gint64) row->count;
     case LULL_STATS_MIN:
-      return (double) row->min_ns;
+      return row->min_ns;
     case LULL_STATS_MEDIAN:
-      return (double) row->median_ns;
+      return row->median_ns;
     case LULL_STATS_P95:
-      return (double) row->p95_ns;
+      return row->p95_ns;
     case LULL_STATS_MAX:
-      return (double) row->max_ns;
+      return row->max_ns;
     case LULL_STATS_BYTES:
-      return (double) (order->has_ranges ? row->gpu_ns : row->bytes);
+      return order->has_ranges ? row->gpu_ns : row->bytes;
     case LULL_STATS_BANDWIDTH:
-      return order->has_ranges ? (double) row->self_gpu_ns : lull_stats_row_get_bandwidth (row);
+      return order->has_ranges ? row->self_gpu_ns : (gint64) MIN (lull_stats_row_get_bandwidth (row), 1e18);
     default:
-      return (double) row->total_ns;
+      return row->total_ns;
     }
-}
-
-static int
-compare_rows (gconstpointer first, gconstpointer second, gpointer data)
-{
-  const LullStatsRow *a = first;
-  const LullStatsRow *b = second;
-  const Order *order = data;
-  double difference = get_figure (a, order) - get_figure (b, order);
-
-  if (order->column == LULL_STATS_NAME)
-    difference = g_ascii_strcasecmp (lull_capture_get_name (order->capture, a->name).text,
-                                     lull_capture_get_name (order->capture, b->name).text);
-  return order->sign * ((difference > 0) - (difference < 0));
 }
 
 void
 lull_stats_sort_rows (LullStats *self, const LullCapture *capture, LullStatsColumn column, gboolean descending)
 {
-  g_qsort_with_data (self->rows, (int) self->n_rows, sizeof *self->rows, compare_rows,
-                     &(Order){ capture, column, descending ? -1 : 1, self->group == LULL_GROUP_RANGE });
+  lull_stats_sort (self, capture, column != LULL_STATS_NAME ? get_figure : NULL,
+                   &(Order){ column, self->group == LULL_GROUP_RANGE }, descending);
 }
 
 LullColor
