@@ -8,6 +8,7 @@
 
 #define DIGIT_BITS 8
 #define MAX_INSERTED 32
+#define FETCHED_NAMES 64
 
 /* Shorter stretches are not worth another thread. */
 #define MIN_SHARED 16384
@@ -55,14 +56,29 @@ read_letters (const char *text, gboolean minds_case)
 {
   guint64 letters = 0;
 
-  for (guint i = 0; i < sizeof letters; i++)
+  for (guint i = 0; i < sizeof letters && text[i] != '\0'; i++)
     {
-      guchar letter = (guchar) *text;
+      guint64 letter = (guchar) text[i];
 
-      letters = letters << 8 | (!minds_case && letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter);
-      text += letter != '\0';
+      letter += !minds_case && letter - 'A' <= 'Z' - 'A' ? 'a' - 'A' : 0;
+      letters |= letter << (56 - 8 * i);
     }
   return letters;
+}
+
+/* The names lie all over memory, so a batch of them is fetched before any is read. */
+static void
+read_keys (const Sort *self, const Stretch *stretch, LullOrderItem *items, guint n_items)
+{
+  const char *texts[FETCHED_NAMES];
+
+  for (guint i = 0; i < n_items; i++)
+    {
+      texts[i] = lull_capture_get_name (self->capture, items[i].name).text + stretch->n_letters;
+      __builtin_prefetch (texts[i]);
+    }
+  for (guint i = 0; i < n_items; i++)
+    items[i].key = read_letters (texts[i], stretch->minds_case);
 }
 
 /* Gives new keys to items whose keys are equal. FALSE if their names have no more letters. */
@@ -77,9 +93,8 @@ renew_keys (const Sort *self, Stretch *stretch)
   if (has_ended)
     *stretch = (Stretch){ stretch->first, stretch->n_items, .minds_case = TRUE };
 
-  for (guint i = 0; i < stretch->n_items; i++)
-    items[i].key = read_letters (lull_capture_get_name (self->capture, items[i].name).text + stretch->n_letters,
-                                 stretch->minds_case);
+  for (guint i = 0; i < stretch->n_items; i += FETCHED_NAMES)
+    read_keys (self, stretch, items + i, MIN (FETCHED_NAMES, stretch->n_items - i));
   stretch->n_letters += sizeof items->key;
   return TRUE;
 }

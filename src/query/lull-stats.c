@@ -7,6 +7,7 @@
 #include "query/lull-tally.h"
 
 #define ROWS_PER_JOB 65536
+#define FETCHED_AHEAD 16
 
 enum
 {
@@ -344,6 +345,12 @@ place_rows (guint job, guint worker, gpointer data)
   for (guint i = job * ROWS_PER_JOB; i < end; i++)
     {
       const LullOrderItem *item = &layout->items[i];
+      const LullOrderItem *later = &layout->items[MIN (i + FETCHED_AHEAD, end - 1)];
+
+      if (later->row == ONE_EVENT)
+        __builtin_prefetch (&layout->ledger->entries[later->name]);
+      else
+        __builtin_prefetch (&layout->rows[later->row]);
 
       if (item->row == ONE_EVENT)
         sorted[i] = make_row_of_one (item->name, layout->ledger->entries[item->name] - 1);
