@@ -124,6 +124,7 @@ class Verdicts(Jobs):
                     own["dur"] -= 8000
         answer = self.judge(traces, "communication", [])
         self.assertEqual([rank["late_ns"] for rank in answer["ranks"]], [0, 0])
+        self.assertIn("take turns on one GPU", answer["verdict"])
 
     def test_missing_ranks(self):
         answer = self.ask("ranks", *self.write_job(job(4, late(3)))[:2])

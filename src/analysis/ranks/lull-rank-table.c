@@ -258,6 +258,7 @@ add_meeting (const LullArrival *const *arrivals, guint n_arrivals, gpointer data
   meeting.spread_ns = meeting.met_ns - first_ns;
   g_array_append_val (join->meetings, meeting);
   join->table->n_meetings += n_arrivals > 1;
+  add_to (&join->table->parting_ns, join->overstays_ns[arrivals[n_arrivals - 1]->tag]);
 }
 
 static void

@@ -79,6 +79,7 @@ typedef struct
   /* private */
   GPtrArray *digests;
   gint64 hottest_ns;
+  gint64 parting_ns; /* from the first rank's end of each collective to the last one's */
 } LullRankTable;
 
 /* References and reorders @digests, whose times are on one clock. Fails if there are none, or two of one rank. */

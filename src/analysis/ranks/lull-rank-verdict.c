@@ -10,6 +10,7 @@
 #define MIN_WAITING_SHARE 0.03
 #define MIN_SLOW_SHARE 0.05
 #define MIN_TRANSFER_SHARE 0.10
+#define MIN_PARTING_SHARE 0.05
 
 /* A fixed straggler is behind by at least this share of what each step's latest rank is. */
 #define FIXED_SHARE 0.6
@@ -210,7 +211,9 @@ tell_fixed_straggler (const LullRankTable *self, GString *text)
     add_sentence (text, _ ("%s are fixed stragglers: the others wait for them for %s."), names, cost);
   if (n_late > 0)
     add_sentence (text, _ ("%s is late in %u of %u steps."), latest->label, n_late, self->n_periods);
-  if (latest->digest->finding != NULL)
+  if (latest->digest->finding != NULL && count > 1)
+    add_sentence (text, _ ("The first finding of %s: %s."), latest->label, latest->digest->finding);
+  else if (latest->digest->finding != NULL)
     add_sentence (text, _ ("Its first finding: %s."), latest->digest->finding);
   else
     add_sentence (text, "%s", _ ("It has no stall of its own, so compare its compute time with the others’."));
@@ -242,7 +245,10 @@ tell_communication (const LullRankTable *self, GString *text)
   g_autofree char *rate = g_format_size ((guint64) MIN (bandwidth, 1e18));
 
   add_sentence (text, _ ("No rank lags, but communication with no compute beside it takes %s."), cost);
-  if (bandwidth > 0)
+  if (share_of_run (self, self->parting_ns) >= MIN_PARTING_SHARE)
+    add_sentence (text, "%s",
+                  _ ("The ranks leave their collectives far apart, as they do when they take turns on one GPU."));
+  else if (bandwidth > 0)
     add_sentence (text, _ ("The costliest, %s, moves %s/s; if that is far below what the links can do, one is slow."),
                   name, rate);
 }
