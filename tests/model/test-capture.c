@@ -177,6 +177,7 @@ test_short_names (void)
   static const char *const cases[][2] = {
     { "void vision::conv<short, 64>(short const*, int)", "vision::conv" },
     { "void at::native::(anonymous namespace)::cat<float, f(int)>(float*)", "at::native::cat" },
+    { "void <unnamed>::softmax_warp_forward<float, 10>(float*)", "softmax_warp_forward" },
     { "std::enable_if<true, void>::type internal::gemv<int>(int)", "internal::gemv" },
     { "void at::<unnamed>::fill<int>(int)", "at::fill" },
     { "render(float*, int)", "render" },

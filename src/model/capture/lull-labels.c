@@ -265,8 +265,9 @@ lull_shorten_name (const char *text)
       depth--;
     else if (depth == 0 && *at == ' ' && bare->len > 0 && strchr (text, '<') != NULL && at[1] != '('
              && strstr (at, "::") != NULL)
-      g_string_truncate (bare, 0);                                              /* that was the return type */
-    else if (depth == 0 && !(*at == ':' && g_str_has_suffix (bare->str, "::"))) /* as after "<unnamed>" */
+      g_string_truncate (bare, 0); /* that was the return type */
+    else if (depth == 0
+             && !(*at == ':' && (bare->len == 0 || g_str_has_suffix (bare->str, "::")))) /* as after "<unnamed>" */
       g_string_append_c (bare, *at);
 
   if (bare->len == 0 || strpbrk (bare->str, " /.") != NULL)
