@@ -1,7 +1,8 @@
 #include "import/sqlite/lull-slabs.h"
 
-#define ROWS_PER_SAMPLE 25000
-#define SAMPLES_PER_SLAB 4
+/* Slabs are committed in order, so a core idles when they differ in size. More samples make them more even. */
+#define ROWS_PER_SAMPLE 12500
+#define SAMPLES_PER_SLAB 8
 #define MIN_ROW_BYTES 8
 
 /* Places in a table are counted from its first rowid, so they are never negative. */
