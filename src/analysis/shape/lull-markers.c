@@ -1,5 +1,6 @@
 #include "analysis/shape/lull-markers.h"
 
+#include "model/capture/lull-links.h"
 #include "query/lull-stems.h"
 
 /* Steps lie among the outermost ranges. */
@@ -73,9 +74,10 @@ for_ranges (const Search *search, const LullProcess *process, RangeFunc func, gp
 {
   const LullCapture *capture = search->shape->capture;
   guint depth = search->marker != LULL_ROLE_NONE ? LULL_MAX_DEPTH : MAX_STEP_DEPTH;
+  const LullTrack *end;
 
-  for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
-    if (track->kind == LULL_TRACK_RANGES && track->process == process)
+  for (const LullTrack *track = lull_find_host_tracks (capture, process, &end); track < end; track++)
+    if (track->kind == LULL_TRACK_RANGES)
       for (guint lane = 0; lane < MIN (track->n_lanes, depth); lane++)
         for_ranges_in_lane (search, track, lane, func, data);
 }

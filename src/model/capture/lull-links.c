@@ -28,18 +28,44 @@ to_sorted_refs (GArray *found)
   return refs;
 }
 
-/* Finds the events on tracks of @kind that share a process and a link with @from. */
+/* Tracks come by GPU, then by process, then the rest. Returns the first after those of @n_processes. */
+static const LullTrack *
+skip_processes (const LullCapture *capture, guint n_processes)
+{
+  guint low = 0;
+
+  for (guint high = capture->n_tracks; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+      const LullTrack *track = &capture->tracks[middle];
+
+      if (track->kind != LULL_TRACK_SYNCS
+          && (track->gpu != NULL || (track->process != NULL && track->process->index < n_processes)))
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return capture->tracks + low;
+}
+
+const LullTrack *
+lull_find_host_tracks (const LullCapture *capture, const LullProcess *process, const LullTrack **end)
+{
+  *end = skip_processes (capture, process != NULL ? process->index + 1 : 0);
+  return process != NULL ? skip_processes (capture, process->index) : *end;
+}
+
+/* Finds the events on tracks of @kind, from @first up to @end, that share a process and a link with @from. */
 static GArray *
-find_linked (const LullCapture *capture, LullEventRef from, LullTrackKind kind)
+find_linked (const LullCapture *capture, LullEventRef from, LullTrackKind kind, const LullTrack *first,
+             const LullTrack *end)
 {
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (Found));
   LullEvent origin;
 
   lull_capture_get_event (capture, from, &origin);
-  for (guint i = 0; i < capture->n_tracks && origin.link != 0; i++)
+  for (const LullTrack *track = first; track < end && origin.link != 0; track++)
     {
-      const LullTrack *track = &capture->tracks[i];
-
       if (track->kind != kind || track->process != capture->tracks[from.track].process)
         continue;
       for (guint number = 0; number < track->n_lanes; number++)
@@ -51,7 +77,7 @@ find_linked (const LullCapture *capture, LullEventRef from, LullTrackKind kind)
               LullEvent event;
 
               lull_lane_get (lane, at, &event);
-              g_array_append_vals (found, &(Found){ lull_event_span (&event), { i, number, at } }, 1);
+              g_array_append_vals (found, &(Found){ lull_event_span (&event), { track->id, number, at } }, 1);
             }
         }
     }
@@ -61,7 +87,9 @@ find_linked (const LullCapture *capture, LullEventRef from, LullTrackKind kind)
 LullEventRef
 lull_find_launch (const LullCapture *capture, LullEventRef work)
 {
-  g_autoptr (GArray) calls = find_linked (capture, work, LULL_TRACK_CALLS);
+  const LullTrack *end;
+  const LullTrack *first = lull_find_host_tracks (capture, capture->tracks[work.track].process, &end);
+  g_autoptr (GArray) calls = find_linked (capture, work, LULL_TRACK_CALLS, first, end);
 
   return calls->len > 0 ? g_array_index (calls, LullEventRef, 0) : LULL_NO_EVENT;
 }
@@ -69,7 +97,7 @@ lull_find_launch (const LullCapture *capture, LullEventRef work)
 GArray *
 lull_find_launched (const LullCapture *capture, LullEventRef call)
 {
-  return find_linked (capture, call, LULL_TRACK_STREAM);
+  return find_linked (capture, call, LULL_TRACK_STREAM, capture->tracks, skip_processes (capture, 0));
 }
 
 static gboolean

@@ -10,6 +10,9 @@ LullEventRef lull_find_launch (const LullCapture *capture, LullEventRef work);
 /* Returns: (transfer full): the LullEventRef of all GPU work that this call launched, by start. */
 GArray *lull_find_launched (const LullCapture *capture, LullEventRef call);
 
+/* Returns: the first of the tracks of @process that are not of a GPU. They follow one another up to @end. */
+const LullTrack *lull_find_host_tracks (const LullCapture *capture, const LullProcess *process, const LullTrack **end);
+
 /* Returns: (transfer full): the LullEventRef of the thread's ranges, frames and library calls that hold all of @span,
  * outermost first. */
 GArray *lull_find_enclosing (const LullCapture *capture, const LullThread *thread, LullSpan span);

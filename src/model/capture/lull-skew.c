@@ -39,13 +39,36 @@ names_collectives (const LullIndex *index)
   return FALSE;
 }
 
+/* The indexes between which a source's GPUs lie. */
+typedef struct
+{
+  guint first;
+  guint end;
+} GpuRange;
+
+/* Returns: (transfer full): one for each source. */
+static GpuRange *
+find_gpu_ranges (const LullCapture *capture)
+{
+  GpuRange *ranges = g_new0 (GpuRange, capture->n_sources);
+
+  for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
+    if (track->kind == LULL_TRACK_STREAM)
+      {
+        GpuRange *range = &ranges[track->source - capture->sources];
+
+        *range = (GpuRange){ range->end > 0 ? range->first : track->gpu->index, track->gpu->index + 1 };
+      }
+  return ranges;
+}
+
 /* Returns: the first collectives on the source's first GPU that has any. */
 static GArray *
-list_collectives (const LullCapture *capture, const LullSource *source)
+list_collectives (const LullCapture *capture, const LullSource *source, GpuRange gpus)
 {
   GArray *collectives = g_array_new (FALSE, FALSE, sizeof (LullEvent));
 
-  for (guint gpu = 0; gpu < capture->n_gpus && collectives->len == 0; gpu++)
+  for (guint gpu = gpus.first; gpu < gpus.end && collectives->len == 0; gpu++)
     {
       g_autoptr (LullMerge) work = lull_merge_new ();
       const LullEvent *event;
@@ -192,6 +215,7 @@ lull_capture_find_skews (LullCapturePrivate *self)
   g_autoptr (GArray) references = g_array_new (FALSE, FALSE, sizeof (Reference));
   g_autofree guint *runs = g_new (guint, n_recordings);      /* as the clocks alone have them */
   g_autofree guint *ordinals = g_new0 (guint, n_recordings); /* of those runs' references, from 1 */
+  g_autofree GpuRange *gpu_ranges = find_gpu_ranges (&self->capture);
   gboolean is_skewed = FALSE;
 
   g_array_set_clear_func (references, clear_reference);
@@ -205,7 +229,7 @@ lull_capture_find_skews (LullCapturePrivate *self)
 
       if (source->cycle > 0 || !names_collectives (self->states[i].info.index))
         continue;
-      collectives = list_collectives (&self->capture, source);
+      collectives = list_collectives (&self->capture, source, gpu_ranges[i]);
       if (ordinals[runs[i]] > 0)
         {
           follow (&g_array_index (references, Reference, ordinals[runs[i]] - 1), source, collectives);
