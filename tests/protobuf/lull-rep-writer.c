@@ -13,11 +13,12 @@ typedef enum
   CLOCKS,
   RECORDER,
   SCHEMAS,
+  OFFSETS,
   N_MESSAGES,
 } Message;
 
 static const char *const message_names[N_MESSAGES] = { "session", "counts",   "threads", "target",
-                                                       "clocks",  "recorder", "schemas" };
+                                                       "clocks",  "recorder", "schemas", "offsets" };
 
 struct _LullRepWriter
 {
@@ -190,7 +191,7 @@ append_frame (GByteArray *out, const GByteArray *message)
 
 /* The text's own counts come last, and so overrule the true ones. */
 static void
-append_events_section (LullRepWriter *self, GByteArray *out)
+append_events_section (LullRepWriter *self, GByteArray *out, GByteArray *offsets)
 {
   g_autoptr (GByteArray) counts = g_byte_array_new ();
 
@@ -202,11 +203,16 @@ append_events_section (LullRepWriter *self, GByteArray *out)
   append_bytes (counts, self->messages[COUNTS]);
 
   append_text (out, "QDTEXT00");
+
+  guint origin = out->len;
+
   append_frame (out, self->messages[SESSION]);
   append_frame (out, counts);
   append_bytes (out, self->blocks);
   if (self->records->len > 0)
     append_block (out, self->records);
+  lull_encode_number (offsets, 2, out->len - origin);
+  append_bytes (offsets, self->messages[OFFSETS]);
   append_block (out, self->strings);
   if (self->n_threads > 0)
     append_frame (out, self->messages[THREADS]);
@@ -232,6 +238,7 @@ GBytes *
 lull_rep_writer_finish (LullRepWriter *self)
 {
   g_autoptr (GByteArray) directory = g_byte_array_new ();
+  g_autoptr (GByteArray) offsets = g_byte_array_new ();
   GByteArray *out = g_byte_array_new ();
   guint start;
 
@@ -239,8 +246,10 @@ lull_rep_writer_finish (LullRepWriter *self)
   start = out->len;
   append_bytes (out, self->messages[CLOCKS]);
   start = list_section (directory, "Time Conversion Data", out, start);
-  append_events_section (self, out);
+  append_events_section (self, out, offsets);
   start = list_section (directory, "Raw Sampling Data", out, start);
+  append_bytes (out, offsets);
+  start = list_section (directory, "Sampling Data Offsets", out, start);
   append_bytes (out, self->messages[RECORDER]);
   start = list_section (directory, "UI Data", out, start);
   append_bytes (out, directory);

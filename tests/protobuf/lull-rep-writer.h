@@ -3,7 +3,7 @@
  *   string cudaMalloc                   the next string; the first has the id 0
  *   event 1:48 108{1:10 2:0x14 7:0}     a record; `generic` likewise
  *   target 13{1:"uploads" 7:8}          more fields of that message; also session, counts, threads, clocks,
- *                                       recorder and schemas
+ *                                       recorder, schemas and offsets
  *   block 3                             the records in a block, if not 7,000
  *
  * A value is an integer, a double such as 1.0, "text", #0aff for bytes, or a message in braces. */

@@ -329,6 +329,10 @@ test_checks (void)
   static const char *const damaged[] = {
     "string k\n" KERNEL KERNEL "counts 1:1",
     "string k\nblock 2\n" KERNEL KERNEL KERNEL "counts 1:4",
+    "string k\nblock 1\n" KERNEL KERNEL KERNEL "counts 1:2",
+    "string k\nblock 1\n" KERNEL KERNEL KERNEL "counts 1:4",
+    "string k\nblock 1\n" KERNEL KERNEL KERNEL "counts 1:4\noffsets 2:0",
+    "string k\nblock 1\n" KERNEL KERNEL KERNEL "counts 1:4000000000",
     "string k\n" KERNEL "counts 1:0 15:1",
     "string k\n" KERNEL "counts 3:2",
     "string k\n" KERNEL "threads 1{} 1{}",
@@ -341,6 +345,14 @@ test_checks (void)
   for (guint i = 0; i < G_N_ELEMENTS (damaged); i++)
     assert_refused (damaged[i], LULL_ERROR_DAMAGED);
   assert_refused ("counts 3:100000000", LULL_ERROR_LIMIT);
+}
+
+static void
+test_without_offsets (void)
+{
+  g_autoptr (LullCapture) capture = import_report ("string k\nblock 1\n" KERNEL KERNEL KERNEL "offsets 2:0");
+
+  g_assert_cmpuint (capture->counts[LULL_EVENT_KERNEL], ==, 3);
 }
 
 static void
@@ -423,6 +435,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sqlite/reports/newer-clocks", test_newer_clocks);
   g_test_add_func ("/sqlite/reports/unknown-records", test_unknown_records);
   g_test_add_func ("/sqlite/reports/checks", test_checks);
+  g_test_add_func ("/sqlite/reports/without-offsets", test_without_offsets);
   g_test_add_func ("/sqlite/reports/cut-off", test_cut_off);
   g_test_add_func ("/sqlite/reports/added-line-break", test_added_line_break);
   g_test_add_func ("/sqlite/reports/public-pairs", test_public_pairs);

@@ -19,6 +19,10 @@
 #define MAX_STRINGS (1 << 24)
 #define MAX_RECORDS_PER_BLOCK (1 << 20)
 #define LZ4_BEST_RATIO 255
+#define SMALLEST_BLOCK_BYTES 3
+
+/* In the section of offsets. It counts from the end of EVENTS_MAGIC. */
+#define OFFSET_OF_STRINGS 2
 
 enum
 {
@@ -38,6 +42,16 @@ typedef struct
   gboolean is_damaged;
   gboolean is_too_large;
 } Cursor;
+
+/* Only a block tells where the next one starts. They are found as they are needed, since finding all of them first
+ * would make the system read the whole file before anything is shown. */
+struct _LullRepBlocks
+{
+  GMutex lock;
+  GArray *found; /* LullRepBlock */
+  Cursor rest;
+  gboolean fills_rest; /* the last block must end where the cursor does */
+};
 
 static gboolean
 read_at (const LullRepFile *self, guint64 offset, void *bytes, gsize size)
@@ -139,51 +153,58 @@ pass_block (Cursor *cursor, guint64 limit)
   return block;
 }
 
+static gboolean
+find_block (const LullRepFile *self, guint number, LullRepBlock *block)
+{
+  LullRepBlocks *blocks = self->blocks;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&blocks->lock);
+
+  while (blocks->found->len <= number)
+    {
+      LullRepBlock next = pass_block (&blocks->rest, MAX_BLOCK_BYTES);
+      gboolean must_end = blocks->fills_rest && blocks->found->len + 1 == self->n_blocks;
+
+      if (!require (&blocks->rest, !must_end || blocks->rest.at == blocks->rest.end))
+        return FALSE;
+      g_array_append_val (blocks->found, next);
+    }
+  *block = g_array_index (blocks->found, LullRepBlock, number);
+  return TRUE;
+}
+
 /* All blocks but the last hold as many records as the first. */
 static void
-pass_records (Cursor *cursor)
+count_blocks (Cursor *cursor)
 {
   LullRepFile *self = cursor->file;
   g_auto (LullRepBuffer) buffer = { 0 };
+  guint64 size = cursor->end - cursor->at;
 
-  for (guint64 passed = 0; passed < self->n_records && !cursor->is_damaged; passed += self->records_per_block)
-    {
-      LullRepBlock block = pass_block (cursor, MAX_BLOCK_BYTES);
+  if (self->n_records == 0 || !require (cursor, self->n_records / LZ4_BEST_RATIO <= size))
+    return;
 
-      g_array_append_val (self->blocks, block);
-      if (passed == 0 && !cursor->is_damaged)
-        {
-          LullWire records = lull_rep_file_unpack (self, &block, &buffer);
+  LullWire records = lull_rep_file_get_records (self, 0, &buffer);
 
-          self->records_per_block = count_fields (&records);
-          require (cursor, !records.damaged && self->records_per_block > 0);
-          require_at_most (cursor, self->records_per_block, MAX_RECORDS_PER_BLOCK);
-        }
-    }
-  self->n_blocks = self->blocks->len;
+  cursor->is_too_large = self->blocks->rest.is_too_large;
+  self->records_per_block = count_fields (&records);
+  if (!require (cursor, !records.damaged && self->records_per_block > 0)
+      || !require_at_most (cursor, self->records_per_block, MAX_RECORDS_PER_BLOCK))
+    return;
+
+  guint64 n_blocks = (self->n_records - 1) / self->records_per_block + 1;
+
+  if (require (cursor, n_blocks <= MIN (size / SMALLEST_BLOCK_BYTES, G_MAXINT)))
+    self->n_blocks = n_blocks;
 }
 
+/* What follows the blocks. */
 static void
-read_events_section (Cursor *cursor)
+read_descriptions (Cursor *cursor)
 {
   LullRepFile *self = cursor->file;
-
-  require (cursor, equals (read_bytes (cursor, MAGIC_BYTES), EVENTS_MAGIC));
-  self->session = read_frame (cursor);
-  self->counts = read_frame (cursor);
-  require (cursor, equals (lull_wire_find_message (self->counts, COUNT_CODEC), "lz4"));
-
-  guint64 n_strings = lull_wire_find_varint (self->counts, COUNT_STRINGS, 0);
   guint64 n_threads = lull_wire_find_varint (self->counts, COUNT_THREADS, 0);
 
-  self->n_strings = n_strings;
-  self->n_generic_events = lull_wire_find_varint (self->counts, COUNT_GENERIC_EVENTS, 0);
-  require (cursor, g_uint64_checked_add (&self->n_records, lull_wire_find_varint (self->counts, COUNT_EVENTS, 0),
-                                         self->n_generic_events));
-  require_at_most (cursor, n_strings, MAX_STRINGS);
-  pass_records (cursor);
   self->strings = pass_block (cursor, MAX_STRING_BYTES);
-
   if (n_threads > 0)
     {
       LullWire threads = self->threads = read_frame (cursor);
@@ -199,6 +220,53 @@ read_events_section (Cursor *cursor)
 
   if (!rest.is_damaged)
     self->schemas = schemas;
+}
+
+/* The oldest reports do not say where their strings are. */
+static void
+pass_records (Cursor *cursor, guint64 strings_at)
+{
+  LullRepFile *self = cursor->file;
+  LullRepBlocks *blocks = self->blocks;
+  LullRepBlock last;
+
+  blocks->rest = *cursor;
+  count_blocks (cursor);
+  if (cursor->is_damaged || self->n_blocks == 0)
+    return;
+
+  blocks->fills_rest = self->n_blocks > 1 && strings_at > blocks->rest.at && strings_at < cursor->end;
+  if (blocks->fills_rest)
+    cursor->at = blocks->rest.end = strings_at;
+  else
+    {
+      find_block (self, self->n_blocks - 1, &last);
+      *cursor = blocks->rest;
+    }
+}
+
+static void
+read_events_section (Cursor *cursor, LullWire offsets)
+{
+  LullRepFile *self = cursor->file;
+
+  require (cursor, equals (read_bytes (cursor, MAGIC_BYTES), EVENTS_MAGIC));
+
+  guint64 strings_at = cursor->at + lull_wire_find_varint (offsets, OFFSET_OF_STRINGS, 0);
+
+  self->session = read_frame (cursor);
+  self->counts = read_frame (cursor);
+  require (cursor, equals (lull_wire_find_message (self->counts, COUNT_CODEC), "lz4"));
+
+  guint64 n_strings = lull_wire_find_varint (self->counts, COUNT_STRINGS, 0);
+
+  self->n_strings = n_strings;
+  self->n_generic_events = lull_wire_find_varint (self->counts, COUNT_GENERIC_EVENTS, 0);
+  require (cursor, g_uint64_checked_add (&self->n_records, lull_wire_find_varint (self->counts, COUNT_EVENTS, 0),
+                                         self->n_generic_events));
+  require_at_most (cursor, n_strings, MAX_STRINGS);
+  pass_records (cursor, strings_at);
+  read_descriptions (cursor);
 }
 
 /* Returns: an empty cursor if there is no such section */
@@ -249,7 +317,9 @@ lull_rep_file_open (const char *path, const char *title, GError **error)
   Cursor whole;
 
   self->title = g_strdup (title);
-  self->blocks = g_array_new (FALSE, FALSE, sizeof (LullRepBlock));
+  self->blocks = g_new0 (LullRepBlocks, 1);
+  self->blocks->found = g_array_new (FALSE, FALSE, sizeof (LullRepBlock));
+  g_mutex_init (&self->blocks->lock);
   self->messages = g_ptr_array_new_with_free_func (g_free);
   self->fd = open (path, O_RDONLY | O_CLOEXEC);
   if (self->fd < 0 || fstat (self->fd, &status) != 0)
@@ -269,12 +339,13 @@ lull_rep_file_open (const char *path, const char *title, GError **error)
 
   LullWire directory = read_bytes (&whole, whole.end - whole.at);
   Cursor events = find_section (&whole, directory, "Raw Sampling Data");
+  Cursor offsets = find_section (&whole, directory, "Sampling Data Offsets");
   Cursor clocks = find_section (&whole, directory, "Time Conversion Data");
   Cursor recorder = find_section (&whole, directory, "UI Data");
 
   self->clocks = read_bytes (&clocks, clocks.end - clocks.at);
   self->recorder = read_bytes (&recorder, recorder.end - recorder.at);
-  read_events_section (&events);
+  read_events_section (&events, read_bytes (&offsets, offsets.end - offsets.at));
   if (!events.is_damaged)
     return g_steal_pointer (&self);
 
@@ -291,7 +362,9 @@ lull_rep_file_free (LullRepFile *self)
   if (self->fd >= 0)
     close (self->fd);
   g_ptr_array_unref (self->messages);
-  g_array_unref (self->blocks);
+  g_mutex_clear (&self->blocks->lock);
+  g_array_unref (self->blocks->found);
+  g_free (self->blocks);
   g_free (self->title);
   g_free (self);
 }
@@ -322,7 +395,11 @@ lull_rep_file_unpack (const LullRepFile *self, const LullRepBlock *block, LullRe
 LullWire
 lull_rep_file_get_records (const LullRepFile *self, guint block, LullRepBuffer *buffer)
 {
-  return lull_rep_file_unpack (self, &g_array_index (self->blocks, LullRepBlock, block), buffer);
+  LullRepBlock found;
+
+  if (!find_block (self, block, &found))
+    return (LullWire){ .damaged = TRUE };
+  return lull_rep_file_unpack (self, &found, buffer);
 }
 
 guint

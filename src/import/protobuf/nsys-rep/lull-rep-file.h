@@ -18,6 +18,8 @@ typedef struct
   guint32 plain_size;
 } LullRepBlock;
 
+typedef struct _LullRepBlocks LullRepBlocks;
+
 typedef struct
 {
   char *title;
@@ -40,7 +42,7 @@ typedef struct
 
   /* private */
   int fd;
-  GArray *blocks;
+  LullRepBlocks *blocks;
   GPtrArray *messages;
 } LullRepFile;
 
@@ -51,7 +53,7 @@ typedef struct
   gsize size;
 } LullRepBuffer;
 
-/* Reads the small parts, and finds the blocks. */
+/* Reads the small parts. */
 LullRepFile *lull_rep_file_open (const char *path, const char *title, GError **error);
 void lull_rep_file_free (LullRepFile *self);
 
