@@ -118,6 +118,8 @@ replace_user_text (LullNamer *self, const char *text, LullNoun noun)
 {
   char *shown;
 
+  if (self->mode == LULL_NAMER_SHARE && !lull_scrubber_may_change (self->scrubber, text))
+    return text;
   g_mutex_lock (&self->mutex);
   shown = g_hash_table_lookup (self->shown[noun], text);
   if (shown == NULL)

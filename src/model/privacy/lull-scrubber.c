@@ -6,6 +6,9 @@
 #define DISTINCTIVE_LENGTH 5
 #define MAX_SECRET_LENGTH 255
 
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+
 #define PATH_START "(?:(?<![\\w/\\\\.~:>)\\]…-])|(?<=file://)|(?<=:)(?!//))"
 #define SEPARATOR "[/\\\\]++"
 #define ROOT PATH_START "(?:[A-Za-z]:|\\.\\.?)?" SEPARATOR
@@ -48,34 +51,96 @@
 /* Further names are not searched for accounts, so that opening one stays instant. */
 #define MAX_SEARCHED_NAMES 200000
 
+/* Patterns are slow, so each rule also says what a text must hold for it to match. */
 typedef struct
 {
-  const char *hint; /* the pattern cannot match without one of these characters */
   const char *pattern;
   const char *replacement;
+  const char *signs;                        /* one of these characters */
+  const char *needles;                      /* and one of these, which are in lower case and joined by bars; nullable */
+  gboolean (*has_shape) (const char *text); /* nullable */
 } Rule;
+
+/* Whether @sign follows @n_before hexadecimal digits and is followed by one of @followers. */
+static gboolean
+has_digits_around (const char *text, guint n_before, char sign, const char *followers)
+{
+  for (guint n_digits = 0; *text != '\0'; text++)
+    {
+      if (*text == sign && n_digits >= n_before && text[1] != '\0' && strchr (followers, text[1]) != NULL)
+        return TRUE;
+      n_digits = g_ascii_isxdigit (*text) ? n_digits + 1 : 0;
+    }
+  return FALSE;
+}
+
+static gboolean
+may_hold_ipv4 (const char *text)
+{
+  return has_digits_around (text, 1, '.', DIGITS) || has_digits_around (text, 1, '-', DIGITS);
+}
+
+static gboolean
+may_hold_ipv6 (const char *text)
+{
+  return has_digits_around (text, 4, ':', HEX_DIGITS ":");
+}
+
+static gboolean
+may_hold_mac_address (const char *text)
+{
+  return has_digits_around (text, 2, ':', HEX_DIGITS);
+}
 
 /* A path keeps its last part, or all from its Python package on, which is what makes a frame readable. Other names with
  * slashes, such as routes and a model's layers, stay. */
 static const Rule rules[] = {
-  { "/\\", ROOT SOME_FOLDERS "(?:site|dist)-packages" SEPARATOR, "…/" },
-  { "/\\", "(?:" ROOT SOME_FOLDERS "|" SEPARATOR "|^)" HOMES SEPARATOR ACCOUNT_AND_FOLDERS, "…/" },
-  { "/", PATH_START "/" USER_ROOTS "/" ACCOUNT_AND_FOLDERS, "…/" },
-  { "/", PATH_START "(?:~[\\w.-]*+|/root)/" FOLDER "*+", "…/" },
-  { "/\\", ROOT FOLDER "{1,24}+(?=" FILE_NAME ")", "…/" },
-  { ":", "(?<=://)(?!…)[^\\s/\"'<>()]++", LULL_WITHHELD },
-  { "@", "(?<![\\w.+-])[A-Za-z][\\w.+-]*+@[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++", LULL_WITHHELD },
-  { "-", "(?<=\\s)--[A-Za-z].*", LULL_WITHHELD },
-  { "=:", PAIR (SECRET_KEY) VALUE, LULL_WITHHELD },
-  { "=:", PAIR ("token") "(?!" QUOTE "?\\d{1,7}\\b)(?=" QUOTE "?[^\\s,;)}\"']{6})" VALUE, LULL_WITHHELD },
-  { " ", "(?i)\\bbearer [\\w.~+/=-]{8,}+", LULL_WITHHELD },
-  { "_-.I", ISSUED_KEY, LULL_WITHHELD },
-  { ".-", IPV4, LULL_WITHHELD },
-  { ":", IPV6, LULL_WITHHELD },
-  { ":", MAC_ADDRESS, LULL_WITHHELD },
-  { "_-", "(?<=" ACCOUNT_PREFIXES ")" PART, LULL_WITHHELD },
-  { "_", TRACE_HOST, LULL_WITHHELD },
+  { ROOT SOME_FOLDERS "(?:site|dist)-packages" SEPARATOR, "…/", "/\\", "-packages" },
+  { "(?:" ROOT SOME_FOLDERS "|" SEPARATOR "|^)" HOMES SEPARATOR ACCOUNT_AND_FOLDERS, "…/", "/\\",
+    "home|users|documents" },
+  { PATH_START "/" USER_ROOTS "/" ACCOUNT_AND_FOLDERS, "…/", "/" },
+  { PATH_START "(?:~[\\w.-]*+|/root)/" FOLDER "*+", "…/", "/", "~|/root" },
+  { ROOT FOLDER "{1,24}+(?=" FILE_NAME ")", "…/", "/\\", "." },
+  { "(?<=://)(?!…)[^\\s/\"'<>()]++", LULL_WITHHELD, ":", "://" },
+  { "(?<![\\w.+-])[A-Za-z][\\w.+-]*+@[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++", LULL_WITHHELD, "@" },
+  { "(?<=\\s)--[A-Za-z].*", LULL_WITHHELD, "-", "--" },
+  { PAIR (SECRET_KEY) VALUE, LULL_WITHHELD, "=:", "secret|pass|pwd|credential|authorization|cookie|key|token" },
+  { PAIR ("token") "(?!" QUOTE "?\\d{1,7}\\b)(?=" QUOTE "?[^\\s,;)}\"']{6})" VALUE, LULL_WITHHELD, "=:", "token" },
+  { "(?i)\\bbearer [\\w.~+/=-]{8,}+", LULL_WITHHELD, " ", "bearer " },
+  { ISSUED_KEY, LULL_WITHHELD, "_-.I", "hf_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|sk-|akia|asia|xox|eyj" },
+  { IPV4, LULL_WITHHELD, ".-", NULL, may_hold_ipv4 },
+  { IPV6, LULL_WITHHELD, ":", NULL, may_hold_ipv6 },
+  { MAC_ADDRESS, LULL_WITHHELD, ":", NULL, may_hold_mac_address },
+  { "(?<=" ACCOUNT_PREFIXES ")" PART, LULL_WITHHELD, "_-", ACCOUNT_PREFIXES },
+  { TRACE_HOST, LULL_WITHHELD, "_", ".pt.trace.json" },
 };
+
+/* A set of ASCII characters. */
+typedef struct
+{
+  guint64 bits[2];
+} Letters;
+
+typedef struct
+{
+  char *text;
+  Letters letters;
+} Needle;
+
+typedef struct
+{
+  GRegex *regex;
+  Letters signs;
+  GArray *needles; /* nullable */
+} Matcher;
+
+/* A text, as the rules' conditions see it. */
+typedef struct
+{
+  const char *text;
+  Letters letters; /* means nothing unless it is ASCII */
+  gboolean is_ascii;
+} Survey;
 
 /* These tell nobody apart, and turn up in ordinary names. */
 static const char anonymous[] =
@@ -84,12 +149,89 @@ static const char anonymous[] =
 
 struct _LullScrubber
 {
-  GRegex *regexes[G_N_ELEMENTS (rules)];
+  Matcher matchers[G_N_ELEMENTS (rules)];
   GRegex *home;
   GHashTable *words;    /* hosts and accounts, in lower case */
   GHashTable *commands; /* each command's arguments, as one text */
   gsize longest_word;
+  guint8 starts_word[256]; /* by a character in lower case */
 };
+
+static Survey
+survey_text (const char *text)
+{
+  Survey survey = { text, .is_ascii = TRUE };
+
+  for (const guchar *at = (const guchar *) text; *at != '\0'; at++)
+    {
+      survey.letters.bits[*at >> 6 & 1] |= G_GUINT64_CONSTANT (1) << (*at & 63);
+      survey.is_ascii &= *at < 128;
+    }
+  return survey;
+}
+
+static Letters
+add_lower_case (Letters letters)
+{
+  const guint64 capitals = ((G_GUINT64_CONSTANT (1) << 26) - 1) << ('A' - 64);
+
+  letters.bits[1] |= (letters.bits[1] & capitals) << ('a' - 'A');
+  return letters;
+}
+
+static void
+clear_needle (gpointer needle)
+{
+  g_free (((Needle *) needle)->text);
+}
+
+static Matcher
+make_matcher (const Rule *rule)
+{
+  Matcher matcher = { g_regex_new (rule->pattern, 0, 0, NULL), survey_text (rule->signs).letters };
+  g_autofree char **texts = NULL;
+
+  if (rule->needles == NULL)
+    return matcher;
+  texts = g_strsplit (rule->needles, "|", -1);
+  matcher.needles = g_array_new (FALSE, FALSE, sizeof (Needle));
+  g_array_set_clear_func (matcher.needles, clear_needle);
+  for (char **text = texts; *text != NULL; text++)
+    g_array_append_vals (matcher.needles, &(Needle){ *text, survey_text (*text).letters }, 1);
+  return matcher;
+}
+
+static gboolean
+holds_needle (const Survey *survey, const Needle *needle)
+{
+  Letters letters = add_lower_case (survey->letters);
+
+  if ((needle->letters.bits[0] & ~letters.bits[0]) != 0 || (needle->letters.bits[1] & ~letters.bits[1]) != 0)
+    return FALSE;
+  for (const char *start = survey->text; *start != '\0'; start++)
+    if ((*start | 0x20) == (needle->text[0] | 0x20)
+        && g_ascii_strncasecmp (start, needle->text, strlen (needle->text)) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* Outside ASCII, a pattern has more digits and more ways to spell a letter. */
+static gboolean
+may_match (const LullScrubber *self, guint number, const Survey *survey)
+{
+  const Matcher *matcher = &self->matchers[number];
+
+  if (!survey->is_ascii)
+    return strpbrk (survey->text, rules[number].signs) != NULL;
+  if (((matcher->signs.bits[0] & survey->letters.bits[0]) | (matcher->signs.bits[1] & survey->letters.bits[1])) == 0)
+    return FALSE;
+  if (matcher->needles == NULL)
+    return rules[number].has_shape == NULL || rules[number].has_shape (survey->text);
+  for (guint i = 0; i < matcher->needles->len; i++)
+    if (holds_needle (survey, &g_array_index (matcher->needles, Needle, i)))
+      return TRUE;
+  return FALSE;
+}
 
 static void
 add_word (LullScrubber *self, const char *text, gsize length)
@@ -97,9 +239,10 @@ add_word (LullScrubber *self, const char *text, gsize length)
   g_autofree char *word = g_ascii_strdown (text, (gssize) length);
   g_autofree char *padded = g_strconcat (" ", word, " ", NULL);
 
-  if (length == 0 || length > MAX_SECRET_LENGTH || strspn (word, "0123456789") == length
+  if (length == 0 || length > MAX_SECRET_LENGTH || strspn (word, DIGITS) == length
       || strstr (anonymous, padded) != NULL)
     return;
+  self->starts_word[(guchar) word[0]] = TRUE;
   self->longest_word = MAX (self->longest_word, length);
   g_hash_table_add (self->words, g_steal_pointer (&word));
 }
@@ -165,7 +308,7 @@ lull_scrubber_new (const LullCapture *capture)
   const LullSource *sources = capture->sources;
 
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
-    self->regexes[i] = g_regex_new (rules[i].pattern, 0, 0, NULL);
+    self->matchers[i] = make_matcher (&rules[i]);
   self->home = g_regex_new ("(?:" SEPARATOR HOMES SEPARATOR "|" ACCOUNT_PREFIXES ")(" PART ")", G_REGEX_RAW, 0, NULL);
   self->words = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->commands = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -192,7 +335,10 @@ void
 lull_scrubber_free (LullScrubber *self)
 {
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
-    g_regex_unref (self->regexes[i]);
+    {
+      g_regex_unref (self->matchers[i].regex);
+      g_clear_pointer (&self->matchers[i].needles, g_array_unref);
+    }
   g_regex_unref (self->home);
   g_hash_table_unref (self->words);
   g_hash_table_unref (self->commands);
@@ -203,35 +349,44 @@ static char *
 apply_rules (const LullScrubber *self, const char *text)
 {
   char *current = g_utf8_make_valid (text, -1);
+  Survey survey = survey_text (current);
 
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
-    if (strpbrk (current, rules[i].hint) != NULL)
+    if (may_match (self, i, &survey))
       {
-        char *next = g_regex_replace_literal (self->regexes[i], current, -1, 0, rules[i].replacement, 0, NULL);
+        char *next = g_regex_replace_literal (self->matchers[i].regex, current, -1, 0, rules[i].replacement, 0, NULL);
 
         g_free (current);
         if (next == NULL)
           return g_strdup (LULL_WITHHELD);
         current = next;
+        survey = survey_text (current);
       }
   return current;
+}
+
+/* Returns: (nullable): where a command's arguments start. */
+static const char *
+find_arguments (const LullScrubber *self, const char *text)
+{
+  const char *found = NULL;
+  GHashTableIter iter;
+  gpointer arguments;
+
+  if (strchr (text, ' ') == NULL)
+    return NULL;
+  g_hash_table_iter_init (&iter, self->commands);
+  while (found == NULL && g_hash_table_iter_next (&iter, &arguments, NULL))
+    found = strstr (text, arguments);
+  return found;
 }
 
 static char *
 remove_arguments (const LullScrubber *self, const char *text)
 {
-  GHashTableIter iter;
-  gpointer arguments;
+  const char *found = find_arguments (self, text);
 
-  g_hash_table_iter_init (&iter, self->commands);
-  while (g_hash_table_iter_next (&iter, &arguments, NULL))
-    {
-      const char *found = strstr (text, arguments);
-
-      if (found != NULL)
-        return g_strdup_printf ("%.*s " LULL_WITHHELD, (int) (found - text), text);
-    }
-  return g_strdup (text);
+  return found != NULL ? g_strdup_printf ("%.*s " LULL_WITHHELD, (int) (found - text), text) : g_strdup (text);
 }
 
 static gboolean
@@ -240,22 +395,24 @@ marks_identity (char neighbour)
   return neighbour != '\0' && strchr ("/\\@=", neighbour) != NULL;
 }
 
-/* The length of the longest host or account that starts at @start of @lower, or 0. */
+/* The length of the longest host or account that starts at @start of @text, or 0. */
 static gsize
-match_word (const LullScrubber *self, const char *lower, gsize start)
+match_word (const LullScrubber *self, const char *text, gsize start)
 {
   char word[MAX_SECRET_LENGTH + 1];
   gsize matched = 0;
 
-  for (gsize length = 1; length <= self->longest_word && lower[start + length - 1] != '\0'; length++)
+  if ((start > 0 && g_ascii_isalnum (text[start - 1])) || !self->starts_word[(guchar) g_ascii_tolower (text[start])])
+    return 0;
+  for (gsize length = 1; length <= self->longest_word && text[start + length - 1] != '\0'; length++)
     {
-      char next = lower[start + length];
+      char next = text[start + length];
 
-      word[length - 1] = lower[start + length - 1];
+      word[length - 1] = g_ascii_tolower (text[start + length - 1]);
       word[length] = '\0';
       if (!g_ascii_isalnum (next) && g_hash_table_contains (self->words, word)
-          && (length >= DISTINCTIVE_LENGTH || strpbrk (word, "0123456789") != NULL || marks_identity (next)
-              || (start > 0 && marks_identity (lower[start - 1]))))
+          && (length >= DISTINCTIVE_LENGTH || strpbrk (word, DIGITS) != NULL || marks_identity (next)
+              || (start > 0 && marks_identity (text[start - 1]))))
         matched = length;
     }
   return matched;
@@ -264,12 +421,11 @@ match_word (const LullScrubber *self, const char *lower, gsize start)
 static char *
 remove_words (const LullScrubber *self, const char *text)
 {
-  g_autofree char *lower = g_ascii_strdown (text, -1);
   GString *result = g_string_new (NULL);
 
   for (gsize i = 0; text[i] != '\0';)
     {
-      gsize length = i == 0 || !g_ascii_isalnum (text[i - 1]) ? match_word (self, lower, i) : 0;
+      gsize length = match_word (self, text, i);
 
       if (length > 0)
         g_string_append (result, LULL_WITHHELD);
@@ -278,6 +434,22 @@ remove_words (const LullScrubber *self, const char *text)
       i += MAX (length, 1);
     }
   return g_string_free (result, FALSE);
+}
+
+gboolean
+lull_scrubber_may_change (const LullScrubber *self, const char *text)
+{
+  Survey survey = survey_text (text);
+
+  if (!survey.is_ascii || find_arguments (self, text) != NULL)
+    return TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
+    if (may_match (self, i, &survey))
+      return TRUE;
+  for (gsize i = 0; self->longest_word > 0 && text[i] != '\0'; i++)
+    if (match_word (self, text, i) > 0)
+      return TRUE;
+  return FALSE;
 }
 
 char *

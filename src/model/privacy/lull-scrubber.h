@@ -14,6 +14,9 @@ void lull_scrubber_free (LullScrubber *self);
 /* Returns: (transfer full) */
 char *lull_scrubber_clean (const LullScrubber *self, const char *text);
 
+/* Quick, and FALSE for most names. Then cleaning would give the same text. */
+gboolean lull_scrubber_may_change (const LullScrubber *self, const char *text);
+
 /* Whether a field with this label holds private text, whatever its value: a password, a token, a host or an account. */
 gboolean lull_is_private_label (const char *label);
 
