@@ -104,6 +104,13 @@ test_private_text_inside_names (void)
     { "nic 00:1b:44:11:3a:b7", "nic [private]" },
     { "torchinductor_carol/ab/cab.py(3): call", "torchinductor_[private]/ab/cab.py(3): call" },
     { "cache in /tmp/torchinductor_carol", "cache in /tmp/torchinductor_[private]" },
+    { "COOKIE: x", "[private]" },
+    { "with BEARER 0123456789abcdef", "with [private]" },
+    { "AKIA"
+      "ABCDEFGHIJKLMNOP",
+      "[private]" },
+    { "C:\\Documents and Settings\\carol", "…/" },
+    { "größe 10.1.20.3", "größe [private]" },
     { "step of gudrun", "step of [private]" },
   };
   g_autoptr (LullNamer) namer = make_namer (LULL_NAMER_SHARE);
@@ -231,9 +238,12 @@ test_python_frames (void)
     { "torch/nn/modules/module.py(1520): _call_impl", "torch/nn/modules/module.py(1520): _call_impl" },
     { "/home/carol/v/lib/python3.11/site-packages/torch/serialization.py(9): save", "torch/serialization.py(9): save" },
     { "/home/carol/v/lib/python3.11/threading.py(320): wait", "threading.py(320): wait" },
-    { "$pjit.py:12 cache_lookup", "$pjit.py:12 cache_lookup" },
+    { "$pjit.py:12 cache_miss", "$pjit.py:12 cache_miss" },
     { "torch/utils/data/dataloader.py", "torch/utils/data/dataloader.py" },
     { "torch/nn/bluebird.py(1): forward", "torch/file-#.py(1): function-#" },
+    { "torch/nn/fused_attention.py(1): forward", "torch/file-#.py(1): function-#" },
+    { "torch/nn/functional.py(1): fused_decode_step", "torch/nn/functional.py(1): function-#" },
+    { "datasets/sharded_loader.py(7): load", "datasets/file-#.py(7): function-#" },
     { "torch/nn/functional.py(1): bluebird", "torch/nn/functional.py(1): function-#" },
     { "/opt/site-packages/bluebird/torch/nn.py(1): forward", "file-#.py(1): function-#" },
     { "python bluebird.py", "name-#" },

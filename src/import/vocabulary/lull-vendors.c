@@ -37,17 +37,7 @@ static const char optimizer_words[] =
     "optimizer step zero grad sgd adam adamw adamax adagrad adadelta rmsprop nadam radam lbfgs enumerate dataloader "
     "singleprocessdataloaderiter multiprocessingdataloaderiter next profilerstep";
 
-/* What PyTorch names the nodes of its backward pass after. */
-static const char backward_words[] =
-    "backward logit sizes abs accumulate adaptive add addmm as attention avg baddbmm batch binary bmm cat clamp clone "
-    "contiguous "
-    "convolution copy cos cross cudnn dim div dot dropout efficient embedding entropy exp expand fill flash gather "
-    "gelu group hardswish hardtanh index indices layer leaky linear log logits loss masked max mean miopen mm mse mul "
-    "native nearest neg nll norm pad permute pool pow product put relu reshape rsqrt rsub scaled scatter select "
-    "sigmoid silu sin slice softmax split sqrt squeeze stack strided sub sum tanh threshold to transpose unbind "
-    "unsafe unsqueeze upsample view where with";
-
-/* Users put code of their own into these too, so each member must also be made of known words. */
+/* Users put code of their own into these too, so each member must also be in the lexicon. */
 static const char namespaces[] =
     "const std __gnu_cxx cub thrust cooperative_groups cutlass_cudnn cutlass__5x_cudnn cutlass_cudnn_train "
     "cutlass_cudnn_infer cudnn cublas cublasLt cusparse cusolver cufft curand xmma xmma_new xmma_cudnn xmma_trt "
@@ -68,10 +58,17 @@ static const char global_identifiers[] =
     "ncclDevComm ncclWork ncclWorkElem ncclColl ncclDevKernelArgsStorage nullptr cudnnStatus_t cudnnConvolutionStruct "
     "cudnnFilterStruct cublasLtEpilogue_t explicit_convolve_sgemm im2col4d_kernel im2col4d_params function_traits";
 
-/* Generated kernels have endless names, made of few words. */
-static const char generated_kernels[] =
+/* Generated kernels have endless names, made of few words. Users take the same words, but seldom with a library's
+ * prefix and the size of a tile as well. */
+static const char tiled_kernels[] =
     "maxwell_* pascal_* volta_* Volta_* turing_* Turing_* ampere_* Ampere_* hopper_* sm5* sm6* sm7* sm8* sm9* sm1* "
-    "cutlass_* cutlass3x_* nvjet_* sgemm_* trt_* nccl* rccl* __amd_rocclr_* cudnn_* igemm_* dgrad_* fft2d_*";
+    "cutlass_* cutlass3x_* nvjet_* trt_* cudnn_* igemm_*";
+
+static const char runtime_kernels[] =
+    "ncclKernel* ncclDev* ncclAll* ncclReduce* ncclBroadcast* ncclSendRecv* rccl* __amd_rocclr_*";
+
+/* Kernels in no namespace whose names start like these must be in the lexicon. */
+static const char listed_kernels[] = "sgemm_* dgrad_* fft2d_*";
 
 static const char kernel_words[] =
     "maxwell pascal volta turing ampere hopper cutlass nvjet trt cublas cudnn scudnn hcudnn gemm sgemm dgemm hgemm "
@@ -148,25 +145,20 @@ is_operator (const char *name)
   const char *function = name + length + 2;
   const char *rest = function + lull_identifier_length (function);
 
-  if (!lull_lexicon_spells (function, (gsize) (rest - function)))
+  if (!lull_lexicon_has (LULL_LEXICON_OPERATORS, function, (gsize) (rest - function)))
     return FALSE;
   return *rest == '\0' || (*rest == ',' && lull_words_spell ("seq op id ids input sizes", rest, strlen (rest), 0));
 }
 
-/* Such as AddmmBackward0. A user's function gives its own name to its node. */
+/* Such as AddmmBackward0, after its operator. A user's function gives its own name to its node. */
 static gboolean
 is_backward_node (const char *name)
 {
-  if (strstr (name, "Backward") == NULL || !is_identifier (name))
-    return FALSE;
+  const char *suffix = g_strrstr (name, "Backward");
 
-  for (const char *word = name, *end; *word != '\0'; word = end)
-    {
-      end = word + 1 + strspn (word + 1, "abcdefghijklmnopqrstuvwxyz");
-      if (!lull_words_spell (backward_words, word, end - word, CODE_LETTERS))
-        return FALSE;
-    }
-  return TRUE;
+  return suffix != NULL && is_identifier (name)
+         && suffix[strlen ("Backward") + strspn (suffix + strlen ("Backward"), "0123456789")] == '\0'
+         && lull_lexicon_has (LULL_LEXICON_OPERATORS, name, (gsize) (suffix - name));
 }
 
 /* A method's name ends with the address of its object. */
@@ -211,10 +203,23 @@ is_placeholder (const char *text, gsize length)
 }
 
 static gboolean
+names_tile (const char *text, gsize length)
+{
+  for (gsize i = 1; i + 1 < length; i++)
+    if (text[i] == 'x' && g_ascii_isdigit (text[i - 1]) && g_ascii_isdigit (text[i + 1]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 is_generated (const char *text, gsize length)
 {
-  return lull_words_match_len (generated_kernels, text, length)
-         && lull_words_spell (kernel_words, text, length, CODE_LETTERS);
+  gboolean has_prefix = lull_words_match_len (tiled_kernels, text, length);
+
+  if ((has_prefix && names_tile (text, length)) || lull_words_match_len (runtime_kernels, text, length))
+    return lull_words_spell (kernel_words, text, length, CODE_LETTERS);
+  return (has_prefix || lull_words_match_len (listed_kernels, text, length))
+         && lull_lexicon_has (LULL_LEXICON_SYMBOLS, text, length);
 }
 
 static gboolean
@@ -230,7 +235,7 @@ is_known_root (const char *text, gsize length)
 static gboolean
 is_known_member (const char *text, gsize length)
 {
-  return lull_lexicon_spells (text, length) || is_known_root (text, length);
+  return lull_lexicon_has (LULL_LEXICON_SYMBOLS, text, length) || is_known_root (text, length);
 }
 
 /* Whether the identifier at @position belongs to a scope that was judged before. Anonymous namespaces are no scope. */

@@ -110,13 +110,13 @@ find_public_part (const char *text, LullPythonFrame *frame)
     return;
 
   frame->public_start += (gsize) (inside - file);
-  if (!lull_lexicon_spells (rest, strlen (rest)))
+  if (*rest != '\0' && !lull_lexicon_has (LULL_LEXICON_PYTHON_FILES, inside, strlen (inside)))
     {
       frame->public_end = frame->public_start + strlen (root) + 1;
       return;
     }
   frame->public_end = frame->file_end;
-  frame->is_function_public = lull_lexicon_spells (function, strlen (function));
+  frame->is_function_public = lull_lexicon_has (LULL_LEXICON_PYTHON_FUNCTIONS, function, strlen (function));
 }
 
 /* The length of "(31): " or ":31 " at @text, or 0. */
