@@ -98,6 +98,12 @@ def commands(bench: Bench) -> None:
     against_floor("`stalls` again", ["stalls", capture], 0.1)
     against_floor("`screenshot`", ["screenshot", capture, "-o", f"{out}.png"], 0.2)
     print_stats(bench, capture, "kernel", "api", "copy", "range", "operator", "class")
+    costs = []
+    for run in range(bench.options.runs):  # Each stretch is new, so that the cache has no analysis of it.
+        stretch = ["--from", f"{20_000 * bench.options.scale + run}ms", "--to", f"{22_000 * bench.options.scale + run}ms"]
+        costs.append(measure.run([bench.lull, "export", capture, *stretch, "-o", f"{out}.json.gz"]))
+    cost = sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+    print_row("`export` of 2 s, a million events", describe(cost), cost.seconds / floor.seconds, 1, "× floor")
     against_floor("`compare`", ["compare", capture, capture])
     against_floor("`report`", ["report", capture, "-o", f"{out}.html"])
     for command, suffix in (("screenshot", "png"), ("screenshot", "svg"), ("screenshot", "pdf"), ("export", "json.gz")):
@@ -140,6 +146,12 @@ def sql(bench: Bench) -> None:
     print_row("Kernel totals", describe(ours), ours.seconds / theirs.seconds, 0.5, "× `sqlite3`")
     cost = ask(totals.format("WHERE start_ns BETWEEN 1e9 AND 1.1e9"))
     print_row("Kernel totals of 100 ms", describe(cost), cost.seconds * 1000, 50, " ms")
+    names = bench.input(shapes.distinct_names, 4 * 10**6)
+    measure.run([bench.lull, "info", names])
+    command: Command = [bench.lull, "sql", names, "--csv", "-q", "SELECT count(*), sum(length(name)) FROM kernels"]
+    cleaned, plain = bench.time(command), bench.time([*command, "--include-private"])
+    print_row(f"Reading {bench.scaled(2 * 10**6):,} distinct names", describe(cleaned), cleaned.seconds / plain.seconds, None,
+              "× uncleaned")
     print_row("Every kernel's launch latency", describe(ask("SELECT avg(launch_latency_ns) FROM kernels")))
 
 

@@ -3,16 +3,14 @@
 void
 lull_json_append_quoted (GString *text, const char *raw)
 {
-  static const char special[] = "\"\\\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f\x10\x11\x12\x13\x14"
-                                "\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f";
-
   g_string_append_c (text, '"');
   for (;; raw++)
     {
-      gsize plain = strcspn (raw, special);
+      const char *plain = raw;
 
-      g_string_append_len (text, raw, (gssize) plain);
-      raw += plain;
+      while ((guchar) *raw >= ' ' && *raw != '"' && *raw != '\\')
+        raw++;
+      g_string_append_len (text, plain, raw - plain);
       if (*raw == '\0')
         break;
       if (*raw < ' ')

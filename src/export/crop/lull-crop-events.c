@@ -2,7 +2,9 @@
 
 #include "export/crop/lull-crop-writer.h"
 #include "model/capture/lull-labels.h"
+#include "model/capture/lull-launch.h"
 #include "model/lull-operator.h"
+#include "model/lull-parallel.h"
 
 /* Other viewers drop slices that overlap without nesting, so such a track is spread over several "threads". */
 #define MAX_ROWS 64
@@ -10,18 +12,45 @@
 /* Details are read from the source one event at a time. A larger crop keeps them only for the events of chains. */
 #define MAX_DETAILED_EVENTS 10000
 
-/* And for kernels that last long enough to keep others off the GPU, which their launch configuration shows. */
+/* It also keeps the launch configuration of kernels that last long enough to keep others off the GPU. */
 #define LONG_KERNEL_NS (20 * LULL_US)
+
+/* Lines are gathered, and then written as parts on all cores. */
+#define LINES_PER_PART 2048
+#define MAX_PARTS 64
+
+/* An event with its place for other viewers, or else a line of metadata. */
+typedef struct
+{
+  LullEvent event;
+  LullEventRef ref;
+  gboolean is_evidence;
+  gint64 pid;
+  gint64 tid;
+  const char *metadata; /* what the label names; NULL for an event */
+  char *label;
+} Line;
 
 typedef struct
 {
   LullCropWriter *writer;
-  const char **names; /* by id: what the namer made of each */
+  const char **names; /* by id: what the namer made of each that the lines use */
+  GArray *lines;
+  LullCropPart parts[MAX_PARTS];
+
   const LullTrack *track;
   gint64 pid;
   GArray *rows[MAX_ROWS]; /* the ends of the slices that are open on each */
   guint n_rows;
 } Events;
+
+/* The writing of one part. */
+typedef struct
+{
+  LullCropWriter *writer;
+  const char *const *names;
+  const LullTrack *track; /* of the line */
+} Printer;
 
 static gint64
 get_tid (const Events *self, guint row)
@@ -30,17 +59,23 @@ get_tid (const Events *self, guint row)
 }
 
 static void
-write_metadata (Events *self, const char *name, gint64 tid, const char *label)
+add_metadata (Events *self, const char *name, gint64 tid, const char *label)
 {
-  LullCropWriter *writer = self->writer;
+  Line line = { .pid = self->pid, .tid = tid, .metadata = name, .label = g_strdup (label) };
 
+  g_array_append_val (self->lines, line);
+}
+
+static void
+write_metadata (LullCropWriter *writer, const Line *line)
+{
   lull_crop_open_line (writer);
   lull_crop_add_text (writer, "ph", "M");
-  lull_crop_add_text (writer, "name", name);
-  lull_crop_add_integer (writer, "pid", self->pid);
-  lull_crop_add_known (writer, "tid", tid, LULL_NO_ID);
+  lull_crop_add_text (writer, "name", line->metadata);
+  lull_crop_add_integer (writer, "pid", line->pid);
+  lull_crop_add_known (writer, "tid", line->tid, LULL_NO_ID);
   lull_crop_open (writer, "args", '{');
-  lull_crop_add_text (writer, "name", label);
+  lull_crop_add_text (writer, "name", line->label);
   lull_crop_close (writer, '}');
   lull_crop_close (writer, '}');
 }
@@ -54,7 +89,7 @@ name_row (Events *self, guint row)
   g_autofree char *owner = thread != NULL ? lull_thread_dup_label (writer->capture, thread, writer->namer) : NULL;
   g_autofree char *label = owner != NULL ? g_strconcat (owner, " / ", own, NULL) : NULL;
 
-  write_metadata (self, "thread_name", get_tid (self, row), label != NULL ? label : own);
+  add_metadata (self, "thread_name", get_tid (self, row), label != NULL ? label : own);
 }
 
 static gboolean
@@ -109,7 +144,7 @@ add_details (LullCropWriter *writer, const LullDetails *details)
 {
   lull_crop_open (writer, "args", '{');
   add_launch (writer, details);
-  for (guint i = 0; i < details->fields->len; i++)
+  for (guint i = 0; details->fields != NULL && i < details->fields->len; i++)
     {
       const LullField *field = &g_array_index (details->fields, LullField, i);
 
@@ -135,14 +170,6 @@ add_details (LullCropWriter *writer, const LullDetails *details)
   lull_crop_close (writer, '}');
 }
 
-static const char *
-get_shown_name (Events *self, LullNameId id)
-{
-  if (self->names[id] == NULL)
-    self->names[id] = lull_namer_get (self->writer->namer, self->writer->capture, id);
-  return self->names[id];
-}
-
 /* Shapes could be guessed from their hash. */
 static gint64
 get_shared_value (const LullCropWriter *writer, const LullEvent *event)
@@ -158,7 +185,7 @@ get_shared_value (const LullCropWriter *writer, const LullEvent *event)
 
 /* @title is the name that other viewers were given. */
 static void
-add_own_key (Events *self, const LullEvent *event, const char *title, gboolean has_stack)
+add_own_key (const Printer *self, const LullEvent *event, const char *title, gboolean has_stack)
 {
   LullCropWriter *writer = self->writer;
   LullName name = lull_capture_get_name (writer->capture, event->name);
@@ -166,8 +193,8 @@ add_own_key (Events *self, const LullEvent *event, const char *title, gboolean h
 
   lull_crop_open (writer, "lull", '{');
   lull_crop_add_integer (writer, "track", writer->track_numbers[self->track->id]);
-  if (title != get_shown_name (self, event->name))
-    lull_crop_add_text (writer, "name", get_shown_name (self, event->name));
+  if (title != self->names[event->name])
+    lull_crop_add_text (writer, "name", self->names[event->name]);
   lull_crop_add_privacy (writer, name.privacy);
   if (name.role != LULL_ROLE_NONE)
     lull_crop_add_text (writer, "role", lull_roles[name.role].id);
@@ -183,7 +210,7 @@ add_own_key (Events *self, const LullEvent *event, const char *title, gboolean h
 
 /* The arrow from a call to its work. */
 static void
-add_flow (Events *self, const LullEvent *event)
+add_flow (const Printer *self, const LullEvent *event)
 {
   const LullCapture *capture = self->writer->capture;
   LullRole role = lull_capture_get_name (capture, event->name).role;
@@ -197,11 +224,11 @@ add_flow (Events *self, const LullEvent *event)
 }
 
 static const char *
-get_title (Events *self, const LullEvent *event)
+get_title (const Printer *self, const LullEvent *event)
 {
   LullNameId id = event->kind == LULL_EVENT_COUNTER ? self->track->title : event->name;
 
-  return id != LULL_NO_NAME ? get_shown_name (self, id) : lull_crop_get_word (&lull_crop_event_kinds, event->kind);
+  return id != LULL_NO_NAME ? self->names[id] : lull_crop_get_word (&lull_crop_event_kinds, event->kind);
 }
 
 static const char *
@@ -214,29 +241,38 @@ get_phase (const LullEvent *event)
 }
 
 static LullDetails *
-load_details (const LullCropWriter *writer, const LullEvent *event, LullEventRef ref, gboolean is_evidence)
+load_details (const LullCropWriter *writer, const Line *line)
 {
-  is_evidence |= event->kind == LULL_EVENT_KERNEL && event->end_ns - event->start_ns >= LONG_KERNEL_NS;
-  if (event->kind == LULL_EVENT_COUNTER || (!is_evidence && writer->selection->n_events > MAX_DETAILED_EVENTS))
+  if (line->event.kind == LULL_EVENT_COUNTER)
     return NULL;
-  return lull_capture_load_details (writer->capture, ref);
+  if (line->is_evidence || writer->selection->n_events <= MAX_DETAILED_EVENTS)
+    return lull_capture_load_details (writer->capture, line->ref);
+  if (line->event.kind == LULL_EVENT_KERNEL && line->event.end_ns - line->event.start_ns >= LONG_KERNEL_NS)
+    return lull_capture_load_launch (writer->capture, line->ref);
+  return NULL;
 }
 
 static gboolean
-write_event (const LullEvent *event, LullEventRef ref, gboolean is_evidence, gpointer data)
+says_anything (const LullDetails *details)
 {
-  Events *self = data;
+  return details != NULL
+         && ((details->fields != NULL && details->fields->len > 0) || details->stack->len > 0 || details->grid[0] > 0);
+}
+
+static void
+write_event (const Printer *self, const Line *line)
+{
   LullCropWriter *writer = self->writer;
-  g_autoptr (LullDetails) details = load_details (writer, event, ref, is_evidence);
-  guint row = choose_row (self, lull_event_span (event));
+  const LullEvent *event = &line->event;
+  g_autoptr (LullDetails) details = load_details (writer, line);
   const char *phase = get_phase (event);
   const char *title = get_title (self, event);
 
   lull_crop_open_line (writer);
   lull_crop_add_text (writer, "ph", phase);
   lull_crop_add_word (writer, "cat", &lull_crop_event_kinds, event->kind);
-  lull_crop_add_integer (writer, "pid", self->pid);
-  lull_crop_add_integer (writer, "tid", get_tid (self, row));
+  lull_crop_add_integer (writer, "pid", line->pid);
+  lull_crop_add_integer (writer, "tid", line->tid);
   lull_crop_add_text (writer, "name", title);
   add_own_key (self, event, title, details != NULL && details->stack->len > 0);
   add_flow (self, event);
@@ -244,7 +280,7 @@ write_event (const LullEvent *event, LullEventRef ref, gboolean is_evidence, gpo
   if (*phase == 'X' || event->end_ns > event->start_ns)
     lull_crop_add_microseconds (writer, "dur", event->end_ns - event->start_ns);
 
-  if (details != NULL && (details->fields->len > 0 || details->stack->len > 0 || details->grid[0] > 0))
+  if (says_anything (details))
     add_details (writer, details);
   else if (*phase == 'C')
     {
@@ -253,7 +289,62 @@ write_event (const LullEvent *event, LullEventRef ref, gboolean is_evidence, gpo
       lull_crop_close (writer, '}');
     }
   lull_crop_close (writer, '}');
-  return lull_crop_flush (writer, FALSE);
+}
+
+/* The first part goes on from the text that has gathered. */
+static void
+write_part (guint job, guint worker, gpointer data)
+{
+  Events *self = data;
+  LullCropWriter writer = *self->writer;
+  Printer printer = { &writer, self->names };
+
+  if (job > 0)
+    writer.text = g_string_new (NULL);
+  for (guint i = job * LINES_PER_PART; i < MIN ((job + 1) * LINES_PER_PART, self->lines->len); i++)
+    {
+      const Line *line = &g_array_index (self->lines, Line, i);
+
+      printer.track = &writer.capture->tracks[line->ref.track];
+      if (line->metadata != NULL)
+        write_metadata (&writer, line);
+      else
+        write_event (&printer, line);
+      g_free (line->label);
+    }
+  self->parts[job] = lull_crop_sink_pack (writer.sink, writer.text);
+}
+
+static gboolean
+write_lines (Events *self)
+{
+  guint n_parts = MAX ((self->lines->len + LINES_PER_PART - 1) / LINES_PER_PART, 1);
+
+  lull_parallel_for (n_parts, write_part, self);
+  self->writer->text = g_string_new (NULL);
+  g_array_set_size (self->lines, 0);
+  for (guint i = 0; i < n_parts; i++)
+    lull_crop_sink_write (self->writer->sink, self->parts[i]);
+  return self->writer->sink->error == NULL;
+}
+
+static void
+learn_name (Events *self, LullNameId id)
+{
+  if (self->names[id] == NULL)
+    self->names[id] = lull_namer_get (self->writer->namer, self->writer->capture, id);
+}
+
+static gboolean
+add_event (const LullEvent *event, LullEventRef ref, gboolean is_evidence, gpointer data)
+{
+  Events *self = data;
+  Line line = { *event, ref, is_evidence, self->pid, get_tid (self, choose_row (self, lull_event_span (event))) };
+
+  learn_name (self, event->name);
+  g_array_append_val (self->lines, line);
+  /* The last part has room for the metadata that the next event brings. */
+  return self->lines->len < (MAX_PARTS - 1) * LINES_PER_PART || write_lines (self);
 }
 
 /* Each GPU and each process is a "process", in the order in which Lull shows them. */
@@ -269,6 +360,8 @@ enter_track (Events *self, const LullTrack *track)
   else if (track->process != NULL)
     pid = 1 + capture->n_gpus + track->process->index;
   self->track = track;
+  if (track->kind == LULL_TRACK_COUNTER)
+    learn_name (self, track->title);
   if (pid == self->pid)
     return;
 
@@ -278,7 +371,7 @@ enter_track (Events *self, const LullTrack *track)
   else if (track->process != NULL)
     label = lull_process_dup_label (capture, track->process, self->writer->namer);
   if (label != NULL)
-    write_metadata (self, "process_name", LULL_NO_ID, label);
+    add_metadata (self, "process_name", LULL_NO_ID, label);
 }
 
 void
@@ -286,17 +379,19 @@ lull_crop_write_events (LullCropWriter *self)
 {
   const LullCapture *capture = self->capture;
   g_autofree const char **names = g_new0 (const char *, capture->n_names);
-  Events events = { self, names };
+  g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (Line));
+  Events events = { self, names, lines };
 
   lull_crop_open (self, "traceEvents", '[');
   for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
     {
-      if (self->error != NULL || !lull_selection_has_track (self->selection, track))
+      if (self->sink->error != NULL || !lull_selection_has_track (self->selection, track))
         continue;
       enter_track (&events, track);
-      lull_selection_foreach (self->selection, track, write_event, &events);
+      lull_selection_foreach (self->selection, track, add_event, &events);
       while (events.n_rows > 0)
         g_array_unref (events.rows[--events.n_rows]);
     }
+  write_lines (&events);
   g_string_append (self->text, "\n]");
 }

@@ -107,10 +107,9 @@ write_phase_starts (LullCropWriter *self, const Used *used, const char *key, Lul
 static void
 write_facts (LullCropWriter *self, const Used *used)
 {
-  static const char *const own_keys[] = { LULL_FACT_THRESHOLD,   LULL_FACT_STRETCH_START,
-                                          LULL_FACT_STRETCH_END, LULL_FACT_PACE,
-                                          LULL_FACT_STARTUP_END, LULL_FACT_STEADY_END,
-                                          LULL_FACT_UNRECORDED, LULL_FACT_SLOW_RUNS, NULL };
+  static const char *const own_keys[] = { LULL_FACT_THRESHOLD,  LULL_FACT_STRETCH_START, LULL_FACT_STRETCH_END,
+                                          LULL_FACT_PACE,       LULL_FACT_STARTUP_END,   LULL_FACT_STEADY_END,
+                                          LULL_FACT_UNRECORDED, LULL_FACT_SLOW_RUNS,     NULL };
   const LullSource *source = &self->capture->sources[0];
   /* The crop of a crop is complete only where both are. */
   LullSpan stretch = lull_span_intersect (self->capture->stretch, self->selection->stretch);
@@ -252,9 +251,24 @@ write_tracks (LullCropWriter *self, const Used *used)
 typedef struct
 {
   LullCropWriter *writer;
-  GPtrArray *tracks; /* the SYNCS tracks of one process */
-  guint64 link;      /* of the latest call */
+  GPtrArray *tracks;   /* the SYNCS tracks of one process */
+  guint64 link;        /* of the latest call */
+  guint64 *next_links; /* by track: it has no record from that link up to this one */
 } Syncs;
+
+/* Most calls have none, and their links rise, so one search answers for many. */
+static gboolean
+has_record (const LullTrack *track, guint64 link, guint64 *next_link)
+{
+  LullEvent record = { .link = G_MAXUINT64 };
+
+  if (*next_link < link && link < (guint64) LULL_TIME_MAX)
+    {
+      lull_lane_read (track->lanes, lull_lane_find_start (track->lanes, (gint64) link), &record, 1);
+      *next_link = record.link;
+    }
+  return *next_link == link;
+}
 
 static gboolean
 write_syncs_of_call (const LullEvent *call, LullEventRef ref, gboolean is_evidence, gpointer data)
@@ -263,19 +277,25 @@ write_syncs_of_call (const LullEvent *call, LullEventRef ref, gboolean is_eviden
   LullCropWriter *self = syncs->writer;
   LullSync sync;
 
-  if (call->link == syncs->link || lull_capture_get_name (self->capture, call->name).role == LULL_ROLE_LAUNCH)
+  if (call->link == 0 || call->link == syncs->link
+      || lull_capture_get_name (self->capture, call->name).role == LULL_ROLE_LAUNCH)
     return TRUE;
+  if (call->link < syncs->link)
+    memset (syncs->next_links, 0, syncs->tracks->len * sizeof *syncs->next_links);
   syncs->link = call->link;
   for (guint i = 0; i < syncs->tracks->len; i++)
-    if (lull_find_sync (syncs->tracks->pdata[i], call->link, &sync))
+    if (has_record (syncs->tracks->pdata[i], call->link, &syncs->next_links[i])
+        && lull_find_sync (syncs->tracks->pdata[i], call->link, &sync))
       {
         lull_crop_open_line (self);
         add_owners (self, sync.track);
         lull_crop_add_integer (self, "link", (gint64) call->link);
         lull_crop_add_known (self, "event", sync.event, LULL_NO_ID);
         lull_crop_close (self, '}');
+        if (!lull_crop_flush (self, FALSE))
+          return FALSE;
       }
-  return lull_crop_flush (self, FALSE);
+  return TRUE;
 }
 
 static void
@@ -299,7 +319,11 @@ write_syncs (LullCropWriter *self, const Used *used)
               g_ptr_array_add (own, (gpointer) track);
         }
       if (own->len > 0)
-        lull_selection_foreach (self->selection, calls, write_syncs_of_call, &(Syncs){ self, own });
+        {
+          g_autofree guint64 *next_links = g_new0 (guint64, own->len);
+
+          lull_selection_foreach (self->selection, calls, write_syncs_of_call, &(Syncs){ self, own, 0, next_links });
+        }
     }
   lull_crop_close (self, ']');
 }

@@ -5,17 +5,14 @@
 #define FLUSH_BYTES ((gsize) 256 << 10)
 
 gboolean
-lull_crop_flush (LullCropWriter *self, gboolean is_last)
+lull_crop_flush (LullCropWriter *self, gboolean is_due)
 {
-  /* The last byte stays, since it tells whether a comma is due. */
-  gsize size = self->text->len - !is_last;
+  GString *text = self->text;
 
-  if (!is_last && self->text->len < FLUSH_BYTES)
-    return self->error == NULL;
-  if (self->error == NULL && !g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
-    g_output_stream_write_all (self->stream, self->text->str, size, NULL, NULL, &self->error);
-  g_string_erase (self->text, 0, (gssize) size);
-  return self->error == NULL;
+  if (!is_due && text->len < FLUSH_BYTES)
+    return self->sink->error == NULL;
+  self->text = g_string_new (NULL);
+  return lull_crop_sink_write (self->sink, lull_crop_sink_pack (self->sink, text));
 }
 
 static void
@@ -23,7 +20,7 @@ begin (LullCropWriter *self, const char *key)
 {
   GString *text = self->text;
 
-  if (text->len > 0 && text->str[text->len - 1] != '{' && text->str[text->len - 1] != '[')
+  if (text->len == 0 || (text->str[text->len - 1] != '{' && text->str[text->len - 1] != '['))
     g_string_append_c (text, ',');
   if (key == NULL)
     return;

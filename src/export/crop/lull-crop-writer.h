@@ -2,6 +2,7 @@
 
 /* The state of writing one crop, and the JSON that its parts are made of. */
 
+#include "export/crop/lull-crop-sink.h"
 #include "export/crop/lull-selection.h"
 #include "import/json/crop/lull-crop-format.h"
 
@@ -14,14 +15,13 @@ typedef struct
   gint64 *gpu_ids;      /* by GPU: distinct, though several files each have a GPU 0 */
   guint *track_numbers; /* by track: its place in the file's list */
 
-  GOutputStream *stream;
-  GCancellable *cancellable;
-  GError *error; /* sticks */
+  LullCropSink *sink;
   GString *text; /* not yet written */
 } LullCropWriter;
 
-/* Writes out what has gathered, if that is much or @is_last. FALSE after a failure. */
-gboolean lull_crop_flush (LullCropWriter *self, gboolean is_last);
+/* Writes out what has gathered, if that is much or @is_due. FALSE after a failure. Only for after a whole
+ * value, since an empty text is taken to follow one. */
+gboolean lull_crop_flush (LullCropWriter *self, gboolean is_due);
 
 /* These add a member, or with a NULL @key an element, and any comma before it. */
 void lull_crop_open (LullCropWriter *self, const char *key, char bracket);

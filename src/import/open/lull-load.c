@@ -9,10 +9,14 @@
 /* Smaller files have too few jobs to fill the cores, so several are read at once. */
 #define LARGE_FILE_BYTES (32 << 20)
 
+/* Launches are read by the hundred thousand, and a look at the file costs more than reading one. */
+#define LAUNCHES_PER_LOOK 256
+
 typedef struct
 {
   LullInput *input;
   gpointer reader; /* the importer's */
+  guint n_trusted; /* how many more launches may be read without another look at the file */
 } Reader;
 
 char *
@@ -105,8 +109,11 @@ read_details (gpointer data, const LullEvent *event, LullDetails *details)
   Reader *self = data;
   const LullInput *input = self->input;
 
-  if (!lull_input_is_unchanged (input))
+  if (details->fields != NULL || self->n_trusted == 0)
+    self->n_trusted = lull_input_is_unchanged (input) ? LAUNCHES_PER_LOOK : 0;
+  if (self->n_trusted == 0)
     return;
+  self->n_trusted--;
   if (self->reader == NULL)
     self->reader = input->importer->open_reader (input->path, lull_index_get_format (input->index));
   input->importer->read_details (self->reader, event, details);

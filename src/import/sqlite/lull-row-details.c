@@ -107,7 +107,7 @@ lull_describe_row (LullDatabase *database, const LullSchema *schema, const LullS
                    LullDetails *details)
 {
   const GPtrArray *columns = lull_database_get_columns (database, table->name);
-  LullSqlRow row = lull_sql_row_get (database, table->name, NULL, rowid);
+  LullSqlRow row = details->fields != NULL ? lull_sql_row_get (database, table->name, NULL, rowid) : NULL;
 
   for (guint i = 0; row != NULL && i < columns->len; i++)
     lull_describe_column (database, schema, columns->pdata[i], row + i, details);

@@ -1,4 +1,5 @@
 #include "model/capture/lull-capture-private.h"
+#include "model/capture/lull-launch.h"
 #include "model/index/lull-merge.h"
 
 static const char *
@@ -313,10 +314,9 @@ lull_capture_get_event (const LullCapture *self, LullEventRef ref, LullEvent *ev
   lull_lane_get (&self->tracks[ref.track].lanes[ref.lane], ref.position, event);
 }
 
-LullDetails *
-lull_capture_load_details (const LullCapture *self, LullEventRef ref)
+static LullDetails *
+fill_details (const LullCapture *self, LullEventRef ref, LullDetails *details)
 {
-  LullDetails *details = lull_details_new ();
   const LullSource *source;
   LullSourceState *state;
   LullEvent event;
@@ -334,6 +334,21 @@ lull_capture_load_details (const LullCapture *self, LullEventRef ref)
   state->info.read_details (state->info.reader, &event, details);
   g_mutex_unlock (&state->reader_mutex);
   return details;
+}
+
+LullDetails *
+lull_capture_load_details (const LullCapture *self, LullEventRef ref)
+{
+  return fill_details (self, ref, lull_details_new ());
+}
+
+LullDetails *
+lull_capture_load_launch (const LullCapture *self, LullEventRef kernel)
+{
+  LullDetails *details = lull_details_new ();
+
+  g_clear_pointer (&details->fields, g_array_unref);
+  return fill_details (self, kernel, details);
 }
 
 const char *

@@ -36,7 +36,7 @@ lull_details_new (void)
 void
 lull_details_free (LullDetails *self)
 {
-  g_array_unref (self->fields);
+  g_clear_pointer (&self->fields, g_array_unref);
   g_array_unref (self->stack);
   g_free (self);
 }
@@ -50,8 +50,11 @@ dup_text (LullName name)
 void
 lull_details_add (LullDetails *self, LullName label, LullName value)
 {
-  LullField field = { dup_text (label), dup_text (value), label.privacy, value.privacy };
+  LullField field;
 
+  if (self->fields == NULL)
+    return;
+  field = (LullField){ dup_text (label), dup_text (value), label.privacy, value.privacy };
   if (label.privacy != LULL_PRIVACY_VENDOR && value.privacy != LULL_PRIVACY_PRIVATE
       && lull_is_private_label (field.label))
     field.privacy = LULL_PRIVACY_PRIVATE;

@@ -21,7 +21,7 @@ typedef struct
 /* What the source knows of an event beyond the index. */
 typedef struct
 {
-  GArray *fields; /* LullField */
+  GArray *fields; /* LullField; NULL if only the launch is wanted */
   GArray *stack;  /* LullFrame, innermost first */
 
   /* A kernel's launch; zero where unknown. */

@@ -298,6 +298,6 @@ lull_chrome_add_details (LullJsonValue event, LullDetails *details)
   read_message_size (details, args);
   read_python_stack (details, lull_json_get (args, "Call stack"));
   read_cropped_stack (details, lull_json_get (args, "call stack"));
-  while (details->fields->len < MAX_FIELDS && lull_json_next_member (&members, &key, &value))
+  while (details->fields != NULL && details->fields->len < MAX_FIELDS && lull_json_next_member (&members, &key, &value))
     add_argument (details, key, value);
 }

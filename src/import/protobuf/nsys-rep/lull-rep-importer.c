@@ -65,7 +65,7 @@ prepare (Reader *self)
 static void
 add_columns (Reader *self, const LullRepRecord *record, const LullRepColumn *column, LullDetails *details)
 {
-  for (; column != NULL && column->name != NULL; column++)
+  for (; details->fields != NULL && column != NULL && column->name != NULL; column++)
     {
       LullCell cell = lull_rep_fields_get_cell (&record->fields, column, self->texts);
 
