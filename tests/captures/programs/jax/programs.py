@@ -1,4 +1,6 @@
 """JAX programs. Each is told whether to fix its mistake, and returns its step."""
+import pickle
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -139,5 +141,60 @@ def healthy(fixed: bool) -> Step:
     return step
 
 
+def heated_plate(fixed: bool) -> Step:
+    """Asks in Python after each sweep whether the solver has converged; fixed with lax.while_loop."""
+    def sweep(state: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
+        plate, error = state
+        return sum(jnp.roll(plate, shift, axis) for shift in (1, -1) for axis in (0, 1)) / 4, 0.9 * error
+
+    def unsettled(state: tuple[jax.Array, jax.Array]) -> jax.Array:
+        return state[1] > 1e-4
+
+    start = (noise(4096, 4096).astype(jnp.float32), jnp.float32(1))
+    advance, solve = jax.jit(sweep), jax.jit(lambda state: jax.lax.while_loop(unsettled, sweep, state))
+
+    def step(index: int) -> object:
+        if fixed:
+            return solve(start)
+        state = start
+        while unsettled(state):
+            state = advance(state)
+        return state
+    return step
+
+
+def save_weights(weights: object) -> None:
+    with tempfile.TemporaryFile() as file:
+        pickle.dump(jax.device_get(weights), file)
+
+
+def pickles(fixed: bool) -> Step:
+    """Pickles an autoencoder's weights in every fourth step."""
+    model = nn.Sequential([layer for width in (4096, 4096, 512, 4096, 4096) for layer in (nn.Dense(width, dtype=jnp.bfloat16), nn.relu)])
+    batch = noise(65536, 4096)
+    state, train = first_state(model, batch), jax.jit(train_step)
+
+    def step(index: int) -> object:
+        nonlocal state
+        state, _ = train(state, batch)
+        if index % 4 == 2 and not fixed:
+            save_weights(state.params)
+        return state
+    return step
+
+
+def healthy_scan(fixed: bool) -> Step:
+    """Scans over stacked layers, and reads one number for each batch."""
+    weights, batch = noise(24, 4096, 4096) / 64, noise(32768, 4096)
+
+    @jax.jit
+    def score(values: jax.Array, layers: jax.Array) -> jax.Array:
+        return jax.lax.scan(lambda hidden, layer: (jnp.tanh(hidden @ layer), None), values, layers)[0].mean()
+
+    return lambda index: float(score(batch, weights))
+
+
 PROGRAMS = {"jax-pendulums": Program(pendulums, 4), "jax-fresh-jit": Program(fresh_jit, 6), "jax-metrics": Program(metrics, 6),
-            "jax-host-batches": Program(host_batches, 8, marked=False), "jax-healthy": Program(healthy, 6, healthy=True)}
+            "jax-host-batches": Program(host_batches, 8, marked=False), "jax-healthy": Program(healthy, 6, healthy=True),
+            "jax-heated-plate": Program(heated_plate, 4), "jax-pickles": Program(pickles, 8),
+            "jax-healthy-scan": Program(healthy_scan, 6, marked=False, healthy=True)}

@@ -11,7 +11,8 @@ import torch.distributed as distributed
 from torch.profiler import ProfilerActivity
 
 # Each adds its programs to the catalog.
-import busy, compiling, data_parallel, feeding, generating, housekeeping, language, launching, ranks, reading, sequences, vision
+import busy, compiling, data_parallel, decoding, feeding, fitting, generating, housekeeping, imaging, language, launching, ranks, reading
+import sequences, sharding, vision
 from catalog import PROGRAMS, Program, Step
 
 # Each round has step numbers of its own, so that it meets shapes that are new.
@@ -45,7 +46,19 @@ def time_steps(step: Step, first: int, steps: int, profiler: torch.profiler.prof
     return round(1000 * (time.perf_counter() - start), 1)
 
 
+def record_cycles(step: Step, program: Program, folder: Path, stacks: bool) -> float:
+    schedule = torch.profiler.schedule(wait=0, warmup=1, active=program.steps, repeat=program.cycles)
+    save, elapsed = torch.profiler.tensorboard_trace_handler(str(folder), "worker"), 0.0
+    with torch.profiler.profile(activities=ACTIVITIES, with_stack=stacks, schedule=schedule, on_trace_ready=save) as profiler:
+        for _ in range(program.cycles):
+            elapsed += run_round(step, program.steps, profiler)
+            profiler.step()
+    return round(elapsed, 1)
+
+
 def record(step: Step, program: Program, capture: Path, stacks: bool = False) -> float:
+    if program.cycles > 1:
+        return record_cycles(step, program, capture, stacks)
     schedule = torch.profiler.schedule(wait=0, warmup=1, active=program.steps, repeat=1) if program.marked else None
     with torch.profiler.profile(activities=ACTIVITIES, with_stack=stacks, record_shapes=program.shapes, schedule=schedule) as profiler:
         elapsed = run_round(step, program.steps, profiler) if program.marked else time_steps(step, next(ROUND_STARTS), program.steps)
@@ -82,12 +95,12 @@ def measure(name: str, folder: Path) -> dict[str, float]:
         times["cold"] = record_cold(program, folder / f"{name}-cold")
     for mistake in program.mistakes:
         step = warmed_up(program, {mistake})
-        times[f"plain_after_{mistake}"] = run_round(step, program.steps)
+        times[f"plain_after_{mistake}"] = run_round(step, program.steps * program.cycles)
         suffix = f"-{mistake}" if len(program.mistakes) > 1 else ""
         times[f"after_{mistake}"] = record(step, program, folder / f"{name}-fixed{suffix}")
         del step
     step = warmed_up(program, set())
-    times["plain_before"] = run_round(step, program.steps)
+    times["plain_before"] = run_round(step, program.steps * program.cycles)
     times["before"] = record(step, program, folder / name)
     times["before_again"] = record(step, program, folder / f"{name}-again")
     if program.stacks:
