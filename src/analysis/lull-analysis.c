@@ -172,6 +172,7 @@ conclude (Work *work)
   LullAnalysis *analysis = &self->analysis;
   const LullCapture *capture = analysis->capture;
   LullBreakdown *steady = LULL_TABLE (self, LullBreakdown, LULL_TABLE_STEADY_BREAKDOWNS);
+  double shares[LULL_N_BOUNDS];
 
   for (const LullGpu *gpu = capture->gpus; gpu < capture->gpus + capture->n_gpus; gpu++)
     {
@@ -183,7 +184,8 @@ conclude (Work *work)
       lull_breakdown_complete (&steady[gpu->index], self->shape, gpu, span);
       *no_work_ns -= MIN (*no_work_ns, lull_span_length (span) - lull_shape_measure (self->shape, span));
     }
-  analysis->bound = lull_find_bound (steady, capture->n_gpus);
+  lull_sum_bounds (steady, capture->n_gpus, shares);
+  analysis->bound = lull_choose_bound (shares);
   for (LullRole role = LULL_ROLE_NONE + 1; role < LULL_N_ROLES; role++)
     if (work->roles_ns[role] > analysis->main_role_ns && !lull_role_has (role, LULL_TRAIT_COMMUNICATES))
       {

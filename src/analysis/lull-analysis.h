@@ -10,6 +10,7 @@ typedef struct
   gint64 copy_ns;                /* else a copy did */
   gint64 idle_ns[LULL_N_CAUSES]; /* lost records and profiler overhead are listed here, but never called idle */
   gint64 possible_ns;            /* how much of idle_ns has only a possible cause */
+  gint64 late_host_ns;           /* how much of communication_ns waits for a rank that its host held up */
 } LullBreakdown;
 
 /* One instance of the repeating step or frame, from the start of its GPU work to the start of the next one's. */

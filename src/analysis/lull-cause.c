@@ -92,6 +92,14 @@ lull_cause_get_family (LullCause cause)
   return causes[cause].family;
 }
 
+gboolean
+lull_cause_is_on_host (LullCause cause)
+{
+  LullFamily family = causes[cause].family;
+
+  return family == LULL_FAMILY_HOST || family == LULL_FAMILY_BLOCKING || family == LULL_FAMILY_SETUP;
+}
+
 const char *
 lull_confidence_get_id (LullConfidence confidence)
 {

@@ -102,3 +102,6 @@ const char *lull_phase_get_label (LullPhase phase);
 const char *lull_bound_get_label (LullBound bound);
 
 LullFamily lull_cause_get_family (LullCause cause);
+
+/* Whether the time is lost on the host: in its own code, in a call that blocks, or in setting something up. */
+gboolean lull_cause_is_on_host (LullCause cause);

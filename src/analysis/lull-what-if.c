@@ -111,25 +111,19 @@ merge_window (gpointer result, gpointer data)
 static LullBound
 find_new_bound (const LullAnalysis *self, const Effect *effect, gint64 run_ns)
 {
-  double shares[LULL_N_BOUNDS] = { 0 };
-  LullBound bound = LULL_BOUND_HOST;
+  double shares[LULL_N_BOUNDS];
 
+  lull_sum_bounds (self->steady_breakdowns, self->capture->n_gpus, shares);
+  shares[LULL_BOUND_HOST] = 0;
   for (guint i = 0; i < self->capture->n_gpus; i++)
-    {
-      shares[LULL_BOUND_COMPUTE] += (double) self->steady_breakdowns[i].compute_ns;
-      shares[LULL_BOUND_TRANSFERS] += (double) self->steady_breakdowns[i].copy_ns;
-      shares[LULL_BOUND_COMMUNICATION] += (double) self->steady_breakdowns[i].communication_ns;
-      shares[LULL_BOUND_HOST] += self->capture->gpus[i].busy != NULL ? (double) run_ns : 0;
-    }
+    shares[LULL_BOUND_HOST] += self->capture->gpus[i].busy != NULL ? (double) run_ns : 0;
   for (LullBound kind = 0; kind < LULL_N_BOUNDS; kind++)
     if (kind != LULL_BOUND_HOST)
       {
         shares[kind] = MAX (0, shares[kind] - effect->saved_ns[kind]);
         shares[LULL_BOUND_HOST] -= shares[kind];
       }
-  for (LullBound kind = 0; kind < LULL_N_BOUNDS; kind++)
-    bound = shares[kind] > shares[bound] ? kind : bound;
-  return bound;
+  return lull_choose_bound (shares);
 }
 
 gboolean

@@ -1,4 +1,5 @@
 #include "cli/lull-what-if-option.h"
+#include "import/vocabulary/lull-roles.h"
 
 #include <glib/gi18n.h>
 
@@ -16,13 +17,12 @@ search_names (const LullSubject *subject, const char *pattern, GError **error)
                           error);
 }
 
-/* A call cannot be made shorter by itself. Its vendor's prefix tells it apart. */
+/* A call cannot be made shorter by itself. */
 static gboolean
 matches_work_or_range (const LullSearch *search)
 {
   for (LullNameId id = 0; id < search->capture->n_names; id++)
-    if (search->names[id]
-        && !g_regex_match_simple ("^(cu|cuda|hip)[A-Z]\\w*$", lull_capture_get_name (search->capture, id).text, 0, 0))
+    if (search->names[id] && !lull_is_gpu_function (lull_capture_get_name (search->capture, id).text))
       return TRUE;
   return FALSE;
 }

@@ -53,14 +53,17 @@ typedef enum
   LULL_ROLE_OPERATOR, /* such as aten::mm */
   LULL_ROLE_MODULE,   /* a layer of a model */
 
-  LULL_ROLE_VALUE_READ,    /* an operator that returns a tensor's value to the host, as .item() does */
-  LULL_ROLE_DYNAMIC_SHAPE, /* one whose result's size depends on the data, as with a boolean mask */
-  LULL_ROLE_TENSOR_COPY,   /* one that may move a tensor between devices */
-  LULL_ROLE_MULTI_TENSOR,  /* one that takes a list of tensors, and launches few kernels for all of them */
-  LULL_ROLE_TUNABLE,       /* one whose library may first time all its algorithms */
-  LULL_ROLE_JIT_CALL,      /* a call of a function that XLA compiled */
-  LULL_ROLE_BACKWARD,      /* a node of a backward pass. The thread that asked for the pass waits meanwhile */
-  LULL_ROLE_STEP,          /* marks one step of the program */
+  LULL_ROLE_VALUE_READ,     /* an operator that returns a tensor's value to the host, as .item() does */
+  LULL_ROLE_ARRAY_READ,     /* likewise in JAX, where another thread makes the copy and no call shows the wait */
+  LULL_ROLE_GRADIENT_CHECK, /* one with which anomaly detection looks for NaN in a gradient */
+  LULL_ROLE_DYNAMIC_SHAPE,  /* one whose result's size depends on the data, as with a boolean mask */
+  LULL_ROLE_TENSOR_COPY,    /* one that may move a tensor between devices */
+  LULL_ROLE_MULTI_TENSOR,   /* one that takes a list of tensors, and launches few kernels for all of them */
+  LULL_ROLE_TUNABLE,        /* one whose library may first time all its algorithms */
+  LULL_ROLE_JIT_CALL,       /* a call of a function that XLA compiled */
+  LULL_ROLE_COMPILED_CALL,  /* of a part of a model that torch.compile compiled */
+  LULL_ROLE_BACKWARD,       /* a node of a backward pass. The thread that asked for the pass waits meanwhile */
+  LULL_ROLE_STEP,           /* marks one step of the program */
   LULL_ROLE_SERVING_STEP,
   LULL_ROLE_SERVING_HOST, /* a server schedules requests, or prepares a step's inputs or outputs */
   LULL_ROLE_LOAD_BATCH,   /* fetches a batch of data */
@@ -89,6 +92,7 @@ typedef enum
   LULL_ROLE_CONVOLUTION,
   LULL_ROLE_CONVOLUTION_FP32, /* likewise */
   LULL_ROLE_NORMALIZATION,
+  LULL_ROLE_SOFTMAX,
   LULL_ROLE_REDUCTION,
   LULL_ROLE_ELEMENTWISE,
   LULL_ROLE_CAST,      /* only copies a tensor, or changes its type */

@@ -4,6 +4,7 @@
 #include "import/open/lull-open.h"
 #include "lull-scene.h"
 #include "lull-test.h"
+#include "model/lull-median.h"
 
 #define N_JOBS 5
 
@@ -264,6 +265,32 @@ test_nonsense (void)
     }
 }
 
+/* Few distinct values make ties, and many make none. */
+static void
+test_select (void)
+{
+  for (guint round = 0; round < 200; round++)
+    {
+      gint64 values[50];
+      gsize n_values = (gsize) g_test_rand_int_range (1, G_N_ELEMENTS (values) + 1);
+      gsize rank = (gsize) g_test_rand_int_range (0, (gint32) n_values);
+      gsize n_below = 0;
+      gsize n_equal = 0;
+      gint64 selected;
+
+      for (gsize i = 0; i < n_values; i++)
+        values[i] = g_test_rand_int_range (0, round % 2 == 0 ? 3 : 1000);
+      selected = lull_select (values, n_values, rank);
+      for (gsize i = 0; i < n_values; i++)
+        {
+          n_below += values[i] < selected;
+          n_equal += values[i] == selected;
+        }
+      g_assert_cmpuint (n_below, <=, rank);
+      g_assert_cmpuint (rank, <, n_below + n_equal);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -276,5 +303,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/properties/public-kineto", "captures/public/kineto", test_public_captures);
   g_test_add_data_func ("/properties/public-rocm", "captures/public/rocm", test_public_captures);
   g_test_add_func ("/properties/nonsense", test_nonsense);
+  g_test_add_func ("/properties/select", test_select);
   return g_test_run ();
 }

@@ -134,6 +134,37 @@ test_root_behind_an_event (void)
   assert_near (analysis->findings[0].gain_ns, 100000);
 }
 
+/* The stream is held until 101,020. */
+static char *
+tell_semaphore_wait (gint64 graphics_end_us)
+{
+  LullScene *scene = begin ();
+  g_autoptr (LullAnalysis) analysis = NULL;
+  LullName name = { "draw shadows", LULL_PRIVACY_USER, LULL_ROLE_GRAPHICS_WORK };
+
+  lull_scene_call (scene, "cudaWaitExternalSemaphoresAsync", LULL_ROLE_SEMAPHORE_WAIT, 1010, 1012);
+  lull_scene_launch (scene, 1015, 7, "convert", 101020, 101100);
+  lull_batch_add (
+      scene->batch,
+      lull_batch_track (scene->batch, &(LullTrackKey){ LULL_TRACK_GPU_RANGES, LULL_NO_NAME, 0, 1, LULL_NO_ID }),
+      &(LullEvent){ 2000 * LULL_US, graphics_end_us * LULL_US, .name = lull_batch_intern (scene->batch, name),
+                    .kind = LULL_EVENT_RANGE });
+  analysis = analyze (scene);
+  return expect (analysis, LULL_CAUSE_EXTERNAL_SEMAPHORE, 100000);
+}
+
+static void
+test_semaphore_producer (void)
+{
+  g_autofree char *with_it = tell_semaphore_wait (100900);
+  g_autofree char *long_before = tell_semaphore_wait (50000);
+  g_autofree char *later = tell_semaphore_wait (105000);
+
+  g_assert_nonnull (strstr (with_it, "draw shadows"));
+  g_assert_null (strstr (long_before, "draw shadows"));
+  g_assert_null (strstr (later, "draw shadows"));
+}
+
 static void
 test_submit_batching (void)
 {
@@ -382,5 +413,6 @@ main (int argc, char **argv)
   g_test_add_func ("/rules/work-from-before-the-recording", test_work_from_before_the_recording);
   g_test_add_func ("/rules/library-start-and-unrecorded-copy", test_library_start_and_unrecorded_copy);
   g_test_add_func ("/rules/why-for-small-waits", test_why_for_small_waits);
+  g_test_add_func ("/rules/semaphore-producer", test_semaphore_producer);
   return g_test_run ();
 }

@@ -91,6 +91,11 @@ class Sketch:
         self.call("LaunchKernel")
         self._add_work("kernel", name, start, length, stream, device, grid=[grid, 1, 1], block=[256, 1, 1])
 
+    def launch_graph(self, names, length):
+        self.call("GraphLaunch")
+        for name in names:
+            self._add_work("kernel", name, self.start_of_next(), length, 7)
+
     def copy(self, *parts, length, size=4, stream=7):
         """Each part is a direction and its memory, as PyTorch names them."""
         start = self.start_of_next(stream)

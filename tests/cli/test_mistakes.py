@@ -377,6 +377,19 @@ class Launching(MistakeTest):
     def test_launches_after_a_synchronization_gain_all_their_time(self):
         self.assert_chore("eager-execution", one_by_one("decode", "aten::add", 60), "inferred", every=1)
 
+    def test_launches_behind_a_long_kernel_count_if_the_host_is_late_afterwards(self):
+        def program(fixed=False, pause=10 * MS):
+            sketch = Sketch()
+            for _ in sketch.steps(12):
+                sketch.launch("forward", 7 * MS)
+                if not fixed:
+                    one_by_one("decode", "aten::add", 60)(sketch)
+                sketch.spend("prepare", pause)
+            return sketch
+        eager = [finding for finding in self.stalls(program())["findings"] if finding["mistake"] == "eager-execution"]
+        self.assert_near(eager[0]["gain_ns"], program().end - program(fixed=True).end, 0.15)
+        self.assert_calm(self.stalls(program(pause=0)))
+
     def test_a_native_program_is_only_launch_bound(self):
         name = training(one_by_one("decode", "add", 60), every=1).export(self.folder / "native")
         finding = self.ask("stalls", name)["findings"][0]
@@ -421,10 +434,119 @@ class Balance(MistakeTest):
         self.assertIn("Rank 2", chain[-1]["track"])
         self.assertEqual(answer["steps"]["count"], 8)
 
+    def test_waiting_for_a_pausing_rank_is_bound_by_the_host(self):
+        self.assertEqual(self.stalls(job(ALL_REDUCE, [2 * MS] * 4, pause=20 * MS))["bound"], "host")
+
     def test_says_when_ranks_are_missing(self):
         name = self.write(job(ALL_REDUCE, [10 * MS] * 3, pause=20 * MS))
         self.assertIn("Only 1 of the job’s 3 ranks", self.ask("stalls", name + "/rank0.json")["verdict"])
         self.assertNotIn("of the job’s", self.ask("stalls", name)["verdict"])
+
+
+def long_host_code(chore):
+    """The host's time is far longer than the GPU's, so that no wait for the GPU can be blamed for it."""
+    sketch = Sketch()
+    for _ in sketch.steps(6):
+        chore(sketch)
+        sketch.launch("forward", MS)
+    return sketch
+
+
+class HostCode(MistakeTest):
+    def test_an_operator_that_launches_nothing_runs_on_the_cpu(self):
+        finding = self.assert_leads("cpu-operator", long_host_code(pause_in("aten::randn")), "recorded")
+        self.assertIn("aten::randn", finding["title"])
+
+    def test_an_operator_that_launches_or_is_slow_once_does_not(self):
+        def launching(sketch):
+            with sketch.inside("aten::conv2d"):
+                sketch.run(20 * MS)
+                sketch.launch("convolve", 100)
+        self.assert_other_stall("cpu-operator", long_host_code(launching))
+
+        def viewing(sketch):
+            with sketch.inside("aten::unflatten_dense_tensors"):
+                for _ in range(500):
+                    sketch.spend("aten::view", 10)
+        self.assert_other_stall("cpu-operator", long_host_code(viewing))
+        self.assert_other_stall("cpu-operator", training(pause_in("aten::randn"), every=8))
+
+    def test_pauses_before_uploads_suggest_preparing_input(self):
+        def uploading(size):
+            def chore(sketch):
+                sketch.run(20 * MS)
+                sketch.copy("HtoD (Pinned -> Device)", length=10, size=size)
+            return chore
+        self.assert_leads("input-preparation", long_host_code(uploading(1 << 20)), "possible")
+        self.assertIn("what looks like", self.stalls(long_host_code(uploading(1 << 20)))["verdict"])
+        self.assert_other_stall("input-preparation", long_host_code(uploading(8)))
+        self.assert_other_stall("input-preparation", long_host_code(lambda sketch: sketch.run(20 * MS)))
+
+    def test_jax_reads_arrays_without_a_call(self):
+        def chore(sketch):
+            for _ in range(30):
+                sketch.spend("np.asarray(jax.Array)", 300)
+                sketch.run(40)
+        sketch = long_host_code(chore)
+        finding = self.assert_leads("read-back", sketch, "recorded")
+        self.assert_near(finding["gain_ns"], 5 * (30 * 342 - MS), 0.1)
+        self.assertIn("jax.device_get", finding["advice"])
+
+    def test_what_xla_does_inside_a_call_is_that_call(self):
+        def chore(sketch):
+            with sketch.inside("PjitFunction(step)"):
+                sketch.spend("command_buffer::update", 5 * MS)
+                sketch.launch("fusion", 10)
+        self.assertIn("“PjitFunction(step)”", self.stalls(long_host_code(chore))["findings"][0]["title"])
+
+    def test_anomaly_detection(self):
+        def chore(sketch):
+            for _ in range(20):
+                with sketch.inside("aten::isnan"):
+                    sketch.launch("compare", 2)
+                with sketch.inside("aten::_is_any_true"):
+                    sketch.run(150)
+                    sketch.launch("any", 2)
+                with sketch.inside("aten::item"):
+                    sketch.download()
+        self.assert_chore("anomaly-detection", chore, None, every=1)
+
+
+class Pieces(MistakeTest):
+    PRODUCT = "ampere_bf16_s16816gemm_bf16_128x128_ldg8_f2f_stages_32x5_nn"
+
+    def attention(self, after):
+        sketch = Sketch()
+        for _ in sketch.steps(8):
+            for name in self.PRODUCT, "vectorized_elementwise_kernel", "softmax_warp_forward", after:
+                sketch.launch(name, MS)
+        return sketch
+
+    def test_a_softmax_between_products_is_attention(self):
+        self.assert_leads("unfused-attention", self.attention(self.PRODUCT), gain=8 * 2 * MS * 0.75)
+
+    def test_a_softmax_before_a_loss_is_not(self):
+        self.assertEqual(self.stalls(self.attention("nll_loss_forward_kernel"))["work"], [])
+
+    def averaging(self, elements, between=None):
+        ranks = [Sketch(), Sketch()]
+        for _ in range(4):
+            for rank in ranks:
+                rank.launch(self.PRODUCT, 2 * MS)
+            for _ in range(16):
+                meet(ranks, ALL_REDUCE, MS)
+                for rank in ranks:
+                    rank.events[-1]["args"].update({"In msg nelems": elements, "dtype": "Float", "Group size": 2})
+                    rank.launch(between or "vectorized_elementwise_kernel", 2)
+        return ranks
+
+    def test_small_collectives_in_a_row(self):
+        self.assert_leads("small-collectives", self.averaging(1000), gain=4 * 16 * MS * 7 / 8)
+
+    def test_large_or_dependent_collectives_are_only_exposed(self):
+        for ranks in self.averaging(10**7), self.averaging(1000, "gemv2T_kernel"):
+            self.assertEqual([(finding["mistake"], finding["cause"]) for finding in self.stalls(ranks)["work"]],
+                             [(None, "exposed-communication")])
 
 
 class Vendors(MistakeTest):

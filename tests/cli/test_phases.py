@@ -140,6 +140,24 @@ class Steps(SketchTest):
             self.assertEqual((steps["name"], steps["count"]), (marker, 1))
             self.assert_near(steps["median_ns"], 24 * MS, 0.01)
 
+    def test_without_markers_the_optimizer_ends_a_step(self):
+        sketch = Sketch()
+        for step in range(4):
+            for _ in range(20 + step):
+                with sketch.inside("autograd::engine::evaluate_function: MmBackward0"), sketch.inside("MmBackward0", "cpu_op"):
+                    sketch.run(200)
+                    sketch.launch("layer", 300)
+            with sketch.inside("Optimizer.step#SGD.step"):
+                sketch.launch("update", 300)
+        steps = self.stalls(sketch)["steps"]
+        self.assertEqual((steps["name"], steps["count"]), ("Optimizer.step#SGD.step", 4))
+
+    def test_a_graph_is_a_step_and_its_layers_are_not(self):
+        sketch = Sketch()
+        for _ in range(5):
+            sketch.launch_graph(["attend", "project"] * 12, 200)
+        self.assertEqual(self.stalls(sketch)["steps"]["count"], 5)
+
     def test_are_timed_where_their_work_runs(self):
         sketch = Sketch()
         for _ in sketch.steps(10):
@@ -175,6 +193,17 @@ class Steps(SketchTest):
         answer = self.stalls(frames(Sketch.sleep))
         self.assert_near(answer["steps"]["pace_ns"], 100 * MS, 0.01)
         self.assert_calm(answer)
+
+    def test_a_wait_is_one_finding_wherever_it_lies_in_the_step(self):
+        sketch = Sketch()
+        for step in range(12):
+            with sketch.inside(f"iteration {step}"):
+                sketch.launch("first", MS)
+                sketch.run(100 * (step % 2))
+                sketch.launch("second", MS)
+                sketch.sleep(10 * MS + 700 * (step * step % 5))
+                sketch.launch("third", MS)
+        self.assertEqual([finding["cause"] for finding in self.stalls(sketch)["findings"]].count("host-wait"), 1)
 
     def test_a_fixed_sleep_is_no_pacing(self):
         answer = self.stalls(frames(lambda sketch, _: sketch.sleep(80 * MS)))

@@ -144,6 +144,19 @@ class Work(SketchTest):
         self.assertEqual([finding["cause"] for finding in everything(self.ask("stalls", name, "--finding", "3"))],
                          ["layout-conversion"])
 
+    def test_waiting_for_the_device_keeps_streams_apart(self):
+        def program(fixed=False, grid=8):
+            def step(sketch, number):
+                sketch.launch("main", 2 * MS, grid=grid)
+                if number % 4 == 1:
+                    sketch.launch("side", 6 * MS, stream=8, grid=grid)
+                    if not fixed:
+                        sketch.synchronize("DeviceSynchronize")
+            return busy(step)
+        finding = self.stalls(program())["findings"][0]
+        self.assertEqual(finding["title"], "cudaDeviceSynchronize leaves a stream empty while side runs on another")
+        self.assert_near(finding["gain_ns"], program().end - program(fixed=True).end)
+
     def test_two_streams_gain_only_the_room_that_the_gpu_has(self):
         def taking_turns(grid):
             def step(sketch, _):

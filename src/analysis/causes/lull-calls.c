@@ -63,6 +63,46 @@ add_blocking_copy (LullStalls *stalls, LullNodeId call, const LullEdge *edge)
   lull_stalls_add (stalls, &stall);
 }
 
+/* Waiting for the whole device also waits for streams that the thread's next launch has nothing to do with. Returns
+ * from when that launch's own stream stood empty for this reason, or LULL_TIME_MAX. */
+static gint64
+find_needless_wait (const LullGraph *graph, LullNodeId call, LullNodeId awaited)
+{
+  const LullNode *nodes = graph->nodes;
+  LullNodeId end = MIN (lull_graph_get_chain (graph, nodes[call].chain)->end, call + LULL_MAX_DEPTH);
+  LullNodeId next = call + 1;
+  LullNodeId work;
+  gint64 empty_ns;
+
+  while (next < end && nodes[next].partner == LULL_NO_NODE && nodes[next].blocking == LULL_N_CAUSES)
+    next++;
+  if (nodes[call].role != LULL_ROLE_SYNC_DEVICE || next == end || !lull_node_computes (&nodes[awaited])
+      || nodes[next].times_ns[0] - nodes[call].times_ns[1] >= LULL_NOTABLE_NS)
+    return LULL_TIME_MAX;
+  work = nodes[next].partner;
+  if (!lull_node_computes (&nodes[work]) || lull_graph_get_previous (graph, work) == LULL_NO_NODE
+      || lull_graph_get_track (graph, work)->gpu != lull_graph_get_track (graph, awaited)->gpu)
+    return LULL_TIME_MAX;
+  empty_ns = MAX (nodes[work - 1].times_ns[1], nodes[call].times_ns[0]);
+  return nodes[awaited].times_ns[1] - empty_ns >= LULL_LONG_NS ? empty_ns : LULL_TIME_MAX;
+}
+
+static void
+add_wait_for_work (LullStalls *stalls, LullNodeId call, LullNodeId awaited, LullSpan span, LullCause cause)
+{
+  const LullGraph *graph = stalls->graph;
+  LullStall stall;
+
+  if (lull_span_length (span) == 0)
+    return;
+  lull_stall_begin (&stall, graph, lull_end_of (call), span);
+  stall.behind = awaited;
+  lull_stall_blame (&stall, cause, LULL_CONFIDENCE_INFERRED, graph->nodes[call].name);
+  lull_stall_link_node (&stall, graph, LULL_PART_CULPRIT, call);
+  lull_stall_link_blocker_node (&stall, graph, awaited);
+  lull_stalls_add (stalls, &stall);
+}
+
 static void
 explain_call (LullStalls *stalls, LullNodeId call)
 {
@@ -71,7 +111,6 @@ explain_call (LullStalls *stalls, LullNodeId call)
   const LullEdge *edge = lull_graph_find_edge (graph, lull_end_of (call), LULL_EDGE_AWAIT);
   gboolean is_sync = node->blocking == LULL_CAUSE_EXPLICIT_SYNC;
   LullSpan rest = lull_node_get_span (node);
-  LullStall stall;
 
   if (explain_whole (stalls, call))
     return;
@@ -84,15 +123,13 @@ explain_call (LullStalls *stalls, LullNodeId call)
 
   if (edge != NULL && lull_graph_get_time (graph, edge->from) >= rest.start_ns + LULL_BRIEF_NS)
     {
-      lull_stall_begin (&stall, graph, lull_end_of (call),
-                        (LullSpan){ rest.start_ns, MIN (rest.end_ns, lull_graph_get_time (graph, edge->from)) });
-      stall.behind = lull_graph_resolve (graph, lull_node_of (edge->from));
-      lull_stall_blame (&stall, is_sync ? LULL_CAUSE_AWAITED_WORK : (LullCause) node->blocking,
-                        LULL_CONFIDENCE_INFERRED, node->name);
-      lull_stall_link_node (&stall, graph, LULL_PART_CULPRIT, call);
-      lull_stall_link_blocker_node (&stall, graph, stall.behind);
-      lull_stalls_add (stalls, &stall);
-      rest.start_ns = stall.span.end_ns;
+      LullNodeId awaited = lull_graph_resolve (graph, lull_node_of (edge->from));
+      gint64 end_ns = MIN (rest.end_ns, lull_graph_get_time (graph, edge->from));
+      gint64 lost_from_ns = is_sync ? MIN (find_needless_wait (graph, call, awaited), end_ns) : rest.start_ns;
+
+      add_wait_for_work (stalls, call, awaited, (LullSpan){ rest.start_ns, lost_from_ns }, LULL_CAUSE_AWAITED_WORK);
+      add_wait_for_work (stalls, call, awaited, (LullSpan){ lost_from_ns, end_ns }, (LullCause) node->blocking);
+      rest.start_ns = end_ns;
     }
   if (!is_sync || lull_span_length (rest) >= 2 * LULL_DELAY_NS)
     add_if_explained (stalls, call, rest);

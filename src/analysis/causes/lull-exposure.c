@@ -83,10 +83,7 @@ pass_to_drain (LullStalls *self, LullStall *stall, LullMistake owner)
   LullEventRef site = stall->has_site ? lull_stall_get_link (stall, LULL_PART_CULPRIT) : LULL_NO_EVENT;
   guint8 confidence = stall->confidence;
 
-  while (stall->n_links > 0
-         && (stall->parts[stall->n_links - 1] == LULL_PART_CULPRIT
-             || stall->parts[stall->n_links - 1] == LULL_PART_EVIDENCE))
-    stall->n_links--;
+  lull_stall_drop_culprit (stall);
   lull_stall_link_node (stall, self->graph, LULL_PART_CULPRIT, stall->drain);
   lull_stall_link (stall, LULL_PART_EXPOSED, site);
   if (stall->cause == LULL_CAUSE_LAUNCH_BOUND)

@@ -70,6 +70,28 @@ blame_other_stream (const LullHold *hold, const LullFound *other, LullCause caus
   return lull_stall_blame (stall, cause, confidence, LULL_NO_NAME);
 }
 
+/* The graphics work that ended last during the wait, if the wait ended with it. The GPU needs a moment to change from
+ * graphics to compute. */
+static LullEventRef
+find_producer (const LullShape *shape, LullSpan wait)
+{
+  LullSpan ending = { MAX (wait.start_ns, wait.end_ns - CLAMP (lull_span_length (wait) / 10, LULL_LONG_NS, LULL_MS)),
+                      wait.end_ns + LULL_MATCH_NS };
+  LullEventRef producer = LULL_NO_EVENT;
+  LullFound work;
+
+  for (guint i = 0; i < MIN (shape->graphics->len, MAX_TRACKS_SEARCHED); i++)
+    for (LullLaneScan scan = lull_lane_scan (g_ptr_array_index (shape->graphics, i), 0, ending, 0);
+         lull_lane_scan_next (&scan, &work);)
+      if (lull_shape_get_role (shape, work.event.name) == LULL_ROLE_GRAPHICS_WORK && work.event.end_ns > ending.start_ns
+          && work.event.end_ns <= ending.end_ns)
+        {
+          producer = work.ref;
+          ending.start_ns = work.event.end_ns;
+        }
+  return producer;
+}
+
 gboolean
 lull_rule_barrier (const LullGraph *graph, const LullEdge *edge, LullStall *stall)
 {
@@ -80,9 +102,10 @@ lull_rule_barrier (const LullGraph *graph, const LullEdge *edge, LullStall *stal
   lull_stall_link_node (stall, graph, LULL_PART_CULPRIT, edge->via);
   if (call->role == LULL_ROLE_PREFETCH)
     return lull_stall_blame (stall, LULL_CAUSE_AWAITED_WORK, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
-  return lull_stall_blame (
-      stall, call->role == LULL_ROLE_HOST_FUNCTION ? LULL_CAUSE_HOST_CALLBACK : LULL_CAUSE_EXTERNAL_SEMAPHORE,
-      LULL_CONFIDENCE_INFERRED, call->name);
+  if (call->role == LULL_ROLE_HOST_FUNCTION)
+    return lull_stall_blame (stall, LULL_CAUSE_HOST_CALLBACK, LULL_CONFIDENCE_INFERRED, call->name);
+  lull_stall_link (stall, LULL_PART_BLOCKER, find_producer (graph->shape, stall->span));
+  return lull_stall_blame (stall, LULL_CAUSE_EXTERNAL_SEMAPHORE, LULL_CONFIDENCE_INFERRED, call->name);
 }
 
 /* Newer profilers record a host function, also as a node of a graph. */

@@ -3,6 +3,8 @@
 #include "analysis/causes/lull-rules.h"
 
 #define MAX_HANDOFFS 4
+/* Work is tiny if the host takes at least this many times as long to launch it. */
+#define TINY_WORK 4
 
 void
 lull_blame_charge (const LullBlame *blame, LullSpan span, guint32 stall)
@@ -228,6 +230,23 @@ lull_stalls_explain_host (LullStalls *self, guint32 chain, LullSpan span, gboole
                      span.end_ns <= graph->nodes[last].times_ns[0] ? lull_start_of (last) : lull_end_of (last));
 }
 
+/* From when the host's time before a launch was lost: since its stream ran empty or, if the stream still had work,
+ * for as long as the launch took more time than its work. Returns LULL_TIME_MAX if none was. */
+static gint64
+find_loss_start (const LullStalls *self, LullNodeId call)
+{
+  const LullGraph *graph = self->graph;
+  const LullNode *node = &graph->nodes[call];
+  const LullNode *work = &graph->nodes[node->partner];
+  gint64 start_ns = find_stretch_start (self, node->chain, call);
+
+  if (work->times_ns[0] - node->times_ns[1] < LULL_DELAY_NS)
+    return MAX (start_ns, graph->nodes[lull_graph_get_previous (graph, node->partner)].times_ns[1]);
+  if (work->sibling != LULL_NO_NODE || lull_node_get_duration (work) > (node->times_ns[1] - start_ns) / TINY_WORK)
+    return LULL_TIME_MAX;
+  return start_ns + lull_node_get_duration (work);
+}
+
 void
 lull_stalls_explain_starving (LullStalls *self, guint32 chain, LullSpan span)
 {
@@ -240,13 +259,10 @@ lull_stalls_explain_starving (LullStalls *self, guint32 chain, LullSpan span)
       LullBlame blame = { self, LULL_BLAME_ALL, .held = node->partner };
 
       if (node->partner == LULL_NO_NODE || node->blocking != LULL_N_CAUSES || self->counted_until_ns[call] != LULL_NEVER
-          || graph->nodes[node->partner].times_ns[0] - node->times_ns[1] >= LULL_DELAY_NS
           || lull_graph_get_chain (graph, graph->nodes[node->partner].chain)->work_ns
                  < lull_graph_get_chain (graph, chain)->work_ns / LULL_SUBSTANTIAL)
         continue;
-      blame.gap = (LullSpan){ MAX (graph->nodes[lull_graph_get_previous (graph, node->partner)].times_ns[1],
-                                   find_stretch_start (self, chain, call)),
-                              node->times_ns[1] };
+      blame.gap = (LullSpan){ find_loss_start (self, call), node->times_ns[1] };
       if (blame.gap.start_ns >= span.start_ns && lull_span_length (blame.gap) >= LULL_SKEW_NS
           && lull_span_length (blame.gap) < LULL_NOTABLE_NS)
         lull_blame_thread (&blame, chain, blame.gap, lull_end_of (call));

@@ -46,7 +46,19 @@ is_step (const LullShape *shape, const LullFound *range)
 {
   LullNameId step = shape->runs[shape->capture->tracks[range->ref.track].run].step_name;
 
-  return step != LULL_NO_NAME && lull_stems_match (shape->capture, step, range->event.name);
+  return step != LULL_NO_NAME && lull_shape_get_role (shape, step) == LULL_ROLE_NONE
+         && lull_stems_match (shape->capture, step, range->event.name);
+}
+
+/* XLA records many ranges of its own inside each call of a compiled function. */
+static gboolean
+is_inside_jit_call (const LullShape *shape, const GArray *ranges, const LullFound *range)
+{
+  for (guint i = 0; i < ranges->len && shape->has_role[LULL_ROLE_JIT_CALL]; i++)
+    if (lull_shape_get_role (shape, g_array_index (ranges, LullFound, i).event.name) == LULL_ROLE_JIT_CALL
+        && is_inside (&range->event, &g_array_index (ranges, LullFound, i).event))
+      return TRUE;
+  return FALSE;
 }
 
 static Rank
@@ -59,6 +71,8 @@ get_rank (const LullShape *shape, const GArray *ranges, const LullFound *range)
   if (lull_role_has (name.role, LULL_TRAIT_ACTIVITY))
     return RANK_ACTIVITY;
   if (lull_role_has (name.role, LULL_TRAIT_PLUMBING) || name.text[0] == '\0')
+    return RANK_NONE;
+  if (name.role == LULL_ROLE_NONE && is_inside_jit_call (shape, ranges, range))
     return RANK_NONE;
   if (is_step (shape, range))
     return RANK_STEP;
@@ -83,8 +97,10 @@ lull_choose_inner_site (const LullShape *shape, const GArray *ranges, LullSpan s
       Rank rank = overlap_ns >= MIN (lull_span_length (span) / 2, LULL_LONG_NS) && overlap_ns > 0
                       ? get_rank (shape, ranges, range)
                       : RANK_NONE;
-      gboolean is_within = range->event.start_ns >= stretch.start_ns - LULL_DELAY_NS
-                           && range->event.end_ns <= stretch.end_ns + LULL_DELAY_NS;
+      /* A range may begin with a launch or two. For a step's own range, that would take in whole steps. */
+      gint64 margin_ns = rank == RANK_STEP ? 0 : LULL_DELAY_NS;
+      gboolean is_within =
+          range->event.start_ns >= stretch.start_ns - margin_ns && range->event.end_ns <= stretch.end_ns + margin_ns;
 
       if (rank == RANK_NONE || rank < best
           || (rank < RANK_ACTIVITY && (!is_within || lull_event_get_duration (&range->event) < LULL_NOTABLE_NS)))

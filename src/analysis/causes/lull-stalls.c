@@ -59,6 +59,15 @@ lull_stall_link_blocker (LullStall *self, const LullGraph *graph, const LullFoun
     lull_stall_link (self, LULL_PART_BLOCKER, work->ref);
 }
 
+void
+lull_stall_drop_culprit (LullStall *self)
+{
+  while (
+      self->n_links > 0
+      && (self->parts[self->n_links - 1] == LULL_PART_CULPRIT || self->parts[self->n_links - 1] == LULL_PART_EVIDENCE))
+    self->n_links--;
+}
+
 LullEventRef
 lull_stall_get_link (const LullStall *self, LullPart part)
 {

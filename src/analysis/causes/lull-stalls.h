@@ -116,6 +116,9 @@ lull_stall_link_node (LullStall *self, const LullGraph *graph, LullPart part, Lu
 void lull_stall_link_blocker (LullStall *self, const LullGraph *graph, const LullFound *work);
 void lull_stall_link_blocker_node (LullStall *self, const LullGraph *graph, LullNodeId work);
 
+/* Takes the culprit and its evidence off the end of the chain, to make room for another. */
+void lull_stall_drop_culprit (LullStall *self);
+
 /* The first link that plays @part, or LULL_NO_EVENT. */
 LullEventRef lull_stall_get_link (const LullStall *self, LullPart part);
 
@@ -135,7 +138,8 @@ lull_stall_blame (LullStall *self, LullCause cause, LullConfidence confidence, L
  * notable length are added unless @all is set. */
 void lull_stalls_explain_host (LullStalls *self, guint32 chain, LullSpan span, gboolean all);
 
-/* Adds stalls for the short gaps in which a stream waited for the thread's launches while others kept the GPU busy. */
+/* Adds stalls for the short times in which the thread launched more slowly than its stream ran, although other work
+ * kept the GPU busy meanwhile. Only on the critical path is such time lost. */
 void lull_stalls_explain_starving (LullStalls *self, guint32 chain, LullSpan span);
 
 /* lull-exposure.c */

@@ -6,6 +6,21 @@
 /* The summary covers the whole path; only its longest stretches are kept for showing. */
 #define MAX_PATH_SEGMENTS 10000
 
+/* How much of @span the communication waited for a rank that its host held up. */
+static gint64
+measure_late_host (const LullStalls *stalls, LullNodeId work, LullSpan span)
+{
+  guint32 chain = stalls->graph->nodes[work].chain;
+  gint64 total_ns = 0;
+
+  for (guint32 i = lull_stalls_find (stalls, chain, span.start_ns);
+       i < stalls->chain_starts[chain + 1] && lull_stalls_get (stalls, i)->span.start_ns < span.end_ns; i++)
+    if (lull_stalls_get (stalls, i)->cause == LULL_CAUSE_COLLECTIVE_WAIT
+        && lull_cause_is_on_host ((LullCause) lull_stalls_get_root (stalls, i)->cause))
+      total_ns += lull_span_length (lull_span_intersect (lull_stalls_get (stalls, i)->span, span));
+  return total_ns;
+}
+
 void
 lull_tally_breakdowns (const LullSurvey *survey, const LullSpan *spans_by_run, LullBreakdown *breakdowns)
 {
@@ -25,6 +40,9 @@ lull_tally_breakdowns (const LullSurvey *survey, const LullSpan *spans_by_run, L
               graph->nodes[exposure->node].kind == LULL_EVENT_COPY ? &breakdown->copy_ns : &breakdown->communication_ns;
 
           *sum_ns += lull_span_length (lull_span_intersect (exposure->span, span));
+          if (graph->has_meetings && sum_ns == &breakdown->communication_ns)
+            breakdown->late_host_ns +=
+                measure_late_host (stalls, exposure->node, lull_span_intersect (exposure->span, span));
         }
       for (guint32 i = stalls->gpu_starts[gpu]; i < stalls->gpu_starts[gpu + 1]; i++)
         {
@@ -44,6 +62,7 @@ void
 lull_breakdown_add (LullBreakdown *self, const LullBreakdown *other)
 {
   self->communication_ns += other->communication_ns;
+  self->late_host_ns += other->late_host_ns;
   self->copy_ns += other->copy_ns;
   lull_add_time (&self->possible_ns, other->possible_ns);
   for (guint cause = 0; cause < LULL_N_CAUSES; cause++)
@@ -59,6 +78,7 @@ lull_breakdown_complete (LullBreakdown *self, const LullShape *shape, const Lull
   gint64 left_ns = lull_span_length (span) - busy_ns;
 
   self->communication_ns = MIN (self->communication_ns, busy_ns);
+  self->late_host_ns = MIN (self->late_host_ns, self->communication_ns);
   self->copy_ns = MIN (self->copy_ns, busy_ns - self->communication_ns);
   self->compute_ns = busy_ns - self->communication_ns - self->copy_ns;
   self->possible_ns = MIN (self->possible_ns, left_ns);
@@ -74,23 +94,29 @@ lull_breakdown_complete (LullBreakdown *self, const LullShape *shape, const Lull
 }
 
 LullBound
-lull_find_bound (const LullBreakdown *breakdowns, guint n_gpus)
+lull_choose_bound (const double shares[LULL_N_BOUNDS])
 {
-  double shares[LULL_N_BOUNDS] = { 0 };
   LullBound bound = LULL_BOUND_HOST;
 
+  for (LullBound other = 0; other < LULL_N_BOUNDS; other++)
+    bound = shares[other] > shares[bound] ? other : bound;
+  return bound;
+}
+
+void
+lull_sum_bounds (const LullBreakdown *breakdowns, guint n_gpus, double shares[LULL_N_BOUNDS])
+{
+  memset (shares, 0, LULL_N_BOUNDS * sizeof *shares);
   for (const LullBreakdown *gpu = breakdowns; gpu < breakdowns + n_gpus; gpu++)
     {
       shares[LULL_BOUND_COMPUTE] += (double) gpu->compute_ns;
       shares[LULL_BOUND_TRANSFERS] += (double) gpu->copy_ns;
-      shares[LULL_BOUND_COMMUNICATION] += (double) gpu->communication_ns;
+      shares[LULL_BOUND_COMMUNICATION] += (double) (gpu->communication_ns - gpu->late_host_ns);
+      shares[LULL_BOUND_HOST] += (double) gpu->late_host_ns;
       for (LullCause cause = 0; cause < LULL_N_CAUSES; cause++)
         if (cause != LULL_CAUSE_NO_WORK && cause != LULL_CAUSE_MISSING_RECORDS && cause != LULL_CAUSE_LATENCY)
           shares[LULL_BOUND_HOST] += (double) gpu->idle_ns[cause];
     }
-  for (LullBound other = 0; other < LULL_N_BOUNDS; other++)
-    bound = shares[other] > shares[bound] ? other : bound;
-  return bound;
 }
 
 static int

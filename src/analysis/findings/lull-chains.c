@@ -86,39 +86,81 @@ add_range (const LullShape *shape, LullOccurrence *occurrence)
     insert_link (occurrence, occurrence->n_links, LULL_PART_RANGE, range.ref);
 }
 
-/* For a run of small gaps, names the ranges that hold most of its time. */
-static void
-add_common_ranges (const LullShape *shape, LullOccurrence *occurrence)
+typedef gboolean (*FindFunc) (const LullShape *shape, const LullThread *thread, LullSpan span, LullFound *place);
+
+/* Where a thread was at evenly spread moments of a run of small gaps, and how often in each place. */
+typedef struct
+{
+  LullFound places[MOMENTS_SAMPLED];
+  guint counts[MOMENTS_SAMPLED];
+  guint n_places;
+} Samples;
+
+static Samples
+sample_run (const LullShape *shape, const LullOccurrence *occurrence, FindFunc find)
 {
   const LullThread *thread = shape->capture->tracks[occurrence->track].thread;
-  LullFound sites[MOMENTS_SAMPLED];
-  guint counts[MOMENTS_SAMPLED] = { 0 };
-  guint n_sites = 0;
+  Samples self = { 0 };
 
   for (guint i = 0; i < MOMENTS_SAMPLED; i++)
     {
       gint64 time_ns =
           occurrence->span.start_ns + lull_span_length (occurrence->span) / (2 * MOMENTS_SAMPLED) * (2 * i + 1);
+      LullFound *place = &self.places[self.n_places];
       guint at = 0;
 
-      if (!lull_find_site (shape, thread, (LullSpan){ time_ns, time_ns + 1 }, &sites[n_sites]))
+      if (!find (shape, thread, (LullSpan){ time_ns, time_ns + 1 }, place))
         continue;
-      while (at < n_sites && !lull_stems_match (shape->capture, sites[at].event.name, sites[n_sites].event.name))
+      while (at < self.n_places && !lull_stems_match (shape->capture, self.places[at].event.name, place->event.name))
         at++;
-      counts[at]++;
-      n_sites = MAX (n_sites, at + 1);
+      self.counts[at]++;
+      self.n_places = MAX (self.n_places, at + 1);
     }
-  for (guint n_added = 0; n_added < 2; n_added++)
-    {
-      guint best = 0;
+  return self;
+}
 
-      for (guint i = 0; i < n_sites; i++)
-        best = counts[i] > counts[best] ? i : best;
-      if (counts[best] < MOMENTS_SAMPLED / NOTEWORTHY)
-        return;
-      insert_link (occurrence, occurrence->n_links, LULL_PART_RANGE, sites[best].ref);
-      counts[best] = 0;
-    }
+/* Returns the commonest place that has not been taken yet, or LULL_NO_EVENT if none is noteworthy. */
+static LullEventRef
+take_commonest (Samples *self)
+{
+  guint best = 0;
+
+  for (guint i = 0; i < self->n_places; i++)
+    best = self->counts[i] > self->counts[best] ? i : best;
+  if (self->counts[best] < MOMENTS_SAMPLED / NOTEWORTHY)
+    return LULL_NO_EVENT;
+  self->counts[best] = 0;
+  return self->places[best].ref;
+}
+
+/* For a run of small gaps, names the ranges that hold most of its time. */
+static void
+add_common_ranges (const LullShape *shape, LullOccurrence *occurrence)
+{
+  Samples samples = sample_run (shape, occurrence, lull_find_site);
+
+  for (guint n_added = 0; n_added < 2; n_added++)
+    insert_link (occurrence, occurrence->n_links, LULL_PART_RANGE, take_commonest (&samples));
+}
+
+static gboolean
+find_frame (const LullShape *shape, const LullThread *thread, LullSpan span, LullFound *frame)
+{
+  frame->ref = lull_find_user_frame (shape, thread, span);
+  if (frame->ref.track == LULL_NO_TRACK)
+    return FALSE;
+  lull_capture_get_event (shape->capture, frame->ref, &frame->event);
+  /* Where files have no folders, the innermost frame at any one moment is likely a library's. */
+  return lull_shape_get_role (shape, frame->event.name) != LULL_ROLE_BARE_FRAME;
+}
+
+/* A function that is called many times can hold most of such a run, although no one call of it does. */
+static LullEventRef
+find_common_frame (const LullShape *shape, const LullOccurrence *occurrence)
+{
+  Samples samples = sample_run (shape, occurrence, find_frame);
+
+  return take_commonest (&samples);
 }
 
 /* The late rank was still at work. */
@@ -185,6 +227,10 @@ lull_complete_finding (const LullShape *shape, LullFinding *finding)
         insert_link (occurrence, occurrence->n_links, LULL_PART_EVIDENCE,
                      lull_find_fault_line (shape->capture, occurrence->span));
     }
-  if (finding->occurrences->track != LULL_NO_TRACK)
+  if (finding->occurrences->track == LULL_NO_TRACK)
+    return;
+  if (finding->occurrences->cause == LULL_CAUSE_LAUNCH_BOUND && finding->occurrences->chain[0].repeats > 1)
+    finding->source = find_common_frame (shape, finding->occurrences);
+  if (finding->source.track == LULL_NO_TRACK)
     finding->source = find_source (shape, finding->occurrences);
 }

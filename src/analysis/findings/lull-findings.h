@@ -24,7 +24,9 @@ void lull_breakdown_add (LullBreakdown *self, const LullBreakdown *other);
 /* Fills in the rest, so that the parts sum to the length of @span. */
 void lull_breakdown_complete (LullBreakdown *self, const LullShape *shape, const LullGpu *gpu, LullSpan span);
 
-LullBound lull_find_bound (const LullBreakdown *breakdowns, guint n_gpus);
+/* How much of the GPUs' time goes to each thing that can bound a run, and which of them takes most. */
+void lull_sum_bounds (const LullBreakdown *breakdowns, guint n_gpus, double shares[LULL_N_BOUNDS]);
+LullBound lull_choose_bound (const double shares[LULL_N_BOUNDS]);
 
 /* Counts a window's segments within @span into @summary, and keeps the longest in @kept. */
 void lull_add_path (const LullCapture *capture, const GArray *segments, LullSpan span, LullPathSummary *summary,

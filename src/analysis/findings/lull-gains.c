@@ -118,27 +118,30 @@ remove_episodes (const Fix *fix, gboolean with_work)
     }
 }
 
+static gboolean
+is_exposed_launch (const Fix *fix, const LullStall *stall)
+{
+  return stall->launching_ns != 0 && concerns (fix, stall->chain, stall->span);
+}
+
 /* Faster launches also close the gaps that follow a wait. Where those are the larger part, they stay the wait's alone.
  * Returns how much is cut. */
 static gint64
 speed_up_exposed_launches (const Fix *fix, gint64 own_ns)
 {
-  const LullStalls *stalls = fix->survey->stalls;
+  const LullStall *all = (const LullStall *) (gpointer) fix->survey->stalls->stalls->data;
+  guint n_stalls = fix->survey->stalls->stalls->len;
   gint64 total_ns = 0;
 
-  for (guint pass = 0; pass < 2 && total_ns <= own_ns; pass++)
-    for (guint32 i = 0; i < stalls->stalls->len; i++)
-      {
-        const LullStall *stall = lull_stalls_get (stalls, i);
-
-        if (stall->launching_ns == 0 || !concerns (fix, stall->chain, stall->span))
-          continue;
-        if (pass == 0)
-          lull_add_time (&total_ns, stall->launching_ns);
-        else
-          lull_plan_cut (fix->plan, stall->point, stall->launching_ns);
-      }
-  return total_ns <= own_ns ? total_ns : 0;
+  for (guint i = 0; i < n_stalls; i++)
+    if (is_exposed_launch (fix, &all[i]))
+      lull_add_time (&total_ns, all[i].launching_ns);
+  if (total_ns > own_ns)
+    return 0;
+  for (guint i = 0; i < n_stalls; i++)
+    if (is_exposed_launch (fix, &all[i]))
+      lull_plan_cut (fix->plan, all[i].point, all[i].launching_ns);
+  return total_ns;
 }
 
 /* Gives every GPU that computes the same amount to do. */
@@ -198,14 +201,6 @@ replay_account (LullSurvey *survey, LullAccount *account)
   return removed_ns;
 }
 
-static gboolean
-is_on_host (const LullAccount *account)
-{
-  LullFamily family = lull_cause_get_family (lull_account_get_cause (account));
-
-  return family == LULL_FAMILY_HOST || family == LULL_FAMILY_BLOCKING || family == LULL_FAMILY_SETUP;
-}
-
 /* A host that never waited, or whose launches cost nothing, would also run ahead of its other stalls. Where either is
  * a known mistake, each is credited with its own time, so that what merely hides a mistake does not outrank it. */
 static void
@@ -218,13 +213,14 @@ leave_others_their_time (const LullLedger *ledger, LullAccount *account, gint64 
   gboolean stands_alone = mistake == NULL && runs_ahead && own_ns >= account->gain_ns / 4;
   gint64 others_ns = 0;
 
-  if (!is_on_host (account) || (mistake != NULL && !runs_ahead))
+  if (!lull_cause_is_on_host (cause) || (mistake != NULL && !runs_ahead))
     return;
   for (guint i = 0; i < ledger->accounts->len; i++)
     {
       const LullAccount *other = g_ptr_array_index (ledger->accounts, i);
 
-      if (other != account && other->key.phase == account->key.phase && is_on_host (other)
+      if (other != account && other->key.phase == account->key.phase
+          && lull_cause_is_on_host (lull_account_get_cause (other))
           && (!stands_alone || other->key.mistake != LULL_NO_MISTAKE))
         lull_add_time (&others_ns, other->total_ns);
     }

@@ -113,13 +113,16 @@ is_worth_listing (const LullAnalysis *analysis, const Entry *entry)
 {
   const LullFinding *finding = &entry->finding;
   const LullAccount *account = entry->account;
-  gboolean is_host_code =
-      lull_cause_get_family (finding->cause) == LULL_FAMILY_HOST || finding->cause == LULL_CAUSE_EXPLICIT_SYNC;
+  gboolean is_host_code = lull_cause_get_family (finding->cause) == LULL_FAMILY_HOST;
+  gboolean is_long = account->longest_ns >= LULL_NOTABLE_NS;
 
   if (lull_finding_is_work (finding))
     return is_work_worth_listing (analysis, entry);
-  if (account->longest_ns >= LULL_NOTABLE_NS
-      && (!is_host_code || account->longest_ns >= analysis->threshold_ns / 8 || analysis->pace_ns > 0))
+  if (is_long && analysis->pace_ns > 0)
+    return TRUE;
+  /* Synchronizing is no fault in itself, however long it takes. */
+  if (is_long && finding->cause != LULL_CAUSE_EXPLICIT_SYNC
+      && (!is_host_code || account->longest_ns >= analysis->threshold_ns / 8))
     return TRUE;
   if (g_array_index (account->occurrences, LullOccurrence, 0).lost_ns < LULL_NOTABLE_NS
       && finding->total_ns < analysis->threshold_ns)

@@ -83,6 +83,7 @@ lull_summary_breakdown (const LullAnalysis *analysis)
 
       add_time (&sum.compute_ns, breakdown->compute_ns);
       add_time (&sum.communication_ns, breakdown->communication_ns);
+      add_time (&sum.late_host_ns, breakdown->late_host_ns);
       add_time (&sum.copy_ns, breakdown->copy_ns);
       add_time (&sum.possible_ns, breakdown->possible_ns);
       for (guint cause = 0; cause < LULL_N_CAUSES; cause++)
@@ -119,13 +120,7 @@ lull_breakdown_is_hosts_fault (const LullBreakdown *self)
   gint64 host_ns = 0;
 
   for (LullCause cause = 0; cause < LULL_N_CAUSES; cause++)
-    {
-      LullFamily family = lull_cause_get_family (cause);
-
-      if (lull_cause_is_idle (cause)
-          && (family == LULL_FAMILY_HOST || family == LULL_FAMILY_BLOCKING || family == LULL_FAMILY_SETUP))
-        host_ns += self->idle_ns[cause];
-    }
+    host_ns += lull_cause_is_on_host (cause) ? self->idle_ns[cause] : 0;
   return host_ns > lull_breakdown_get_idle_ns (self) / 2;
 }
 

@@ -137,6 +137,22 @@ lull_graph_resolve (const LullGraph *self, LullNodeId node)
   return found->type == LULL_NODE_JOIN || found->type == LULL_NODE_MEETING ? found->partner : node;
 }
 
+GPtrArray *
+lull_graph_list_streams (const LullGraph *self, const LullGpu *gpu)
+{
+  const GPtrArray *tracks = self->shape->gpus[gpu->index].streams;
+  GPtrArray *streams = g_ptr_array_sized_new (tracks->len);
+
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      guint32 chain = lull_graph_find_chain (self, ((const LullTrack *) tracks->pdata[i])->id);
+
+      if (chain != 0)
+        g_ptr_array_add (streams, lull_graph_get_chain (self, chain));
+    }
+  return streams;
+}
+
 LullNodeId
 lull_graph_find_after (const LullGraph *self, guint32 chain, gint64 time_ns, gboolean by_end)
 {

@@ -268,6 +268,9 @@ lull_graph_find_chain (const LullGraph *self, LullTrackId track)
   return self->chain_of_track[track];
 }
 
+/* Returns: (transfer container): the LullChain of each of the GPU's streams that the graph holds. */
+GPtrArray *lull_graph_list_streams (const LullGraph *self, const LullGpu *gpu);
+
 /* The first node of the chain whose start, or with @by_end whose end, lies after @time_ns; else the chain's end. */
 LullNodeId lull_graph_find_after (const LullGraph *self, guint32 chain, gint64 time_ns, gboolean by_end);
 

@@ -18,6 +18,18 @@ vote (Election *self, guint32 chain, double weight)
     *self = (Election){ chain, -self->lead };
 }
 
+/* Frameworks hand single numbers to pools of threads that copy them. */
+static gboolean
+only_copies_trifles (const LullGraph *graph, const LullChain *thread)
+{
+  for (const LullNode *call = &graph->nodes[thread->first]; call < &graph->nodes[thread->end]; call++)
+    if (call->partner != LULL_NO_NODE
+        && (graph->nodes[call->partner].kind != LULL_EVENT_COPY
+            || lull_node_get_duration (&graph->nodes[call->partner]) >= LULL_BRIEF_NS))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 find_feeders (LullGraph *graph, const LullProcessGraph *part)
 {
@@ -49,7 +61,8 @@ find_feeders (LullGraph *graph, const LullProcessGraph *part)
       LullChain *thread = lull_graph_get_chain (graph, i);
 
       thread->feeder = threads[i - part->first_thread].chain;
-      thread->is_helper = thread->work_ns < total_ns / LULL_SUBSTANTIAL;
+      thread->is_helper = thread->work_ns < total_ns / LULL_SUBSTANTIAL
+                          || (thread->work_ns < total_ns && only_copies_trifles (graph, thread));
     }
 }
 

@@ -84,7 +84,7 @@ subtract (GArray *work, const GArray *cover, GArray *exposures)
 GArray *
 lull_list_exposures (const LullGraph *graph, const LullGpu *gpu)
 {
-  const GPtrArray *streams = graph->shape->gpus[gpu->index].streams;
+  g_autoptr (GPtrArray) streams = lull_graph_list_streams (graph, gpu);
   g_autoptr (GArray) communication = make_list ();
   g_autoptr (GArray) copies = make_list ();
   g_autoptr (GArray) both = make_list ();
@@ -93,10 +93,9 @@ lull_list_exposures (const LullGraph *graph, const LullGpu *gpu)
 
   for (guint i = 0; i < streams->len; i++)
     {
-      guint32 chain = lull_graph_find_chain (graph, ((const LullTrack *) streams->pdata[i])->id);
-      const LullChain *stream = lull_graph_get_chain (graph, chain);
+      const LullChain *stream = g_ptr_array_index (streams, i);
 
-      for (LullNodeId id = stream->first; id < stream->end && chain != 0; id++)
+      for (LullNodeId id = stream->first; id < stream->end; id++)
         if (!lull_node_computes (&graph->nodes[id]))
           g_array_append_vals (graph->nodes[id].kind == LULL_EVENT_COPY ? copies : communication,
                                &(LullExposure){ lull_node_get_span (&graph->nodes[id]), id }, 1);
@@ -105,9 +104,7 @@ lull_list_exposures (const LullGraph *graph, const LullGpu *gpu)
   g_array_append_vals (both, copies->data, copies->len);
   unite (both);
   for (guint i = 0; i < streams->len && both->len > 0; i++)
-    list_cover (
-        graph, lull_graph_get_chain (graph, lull_graph_find_chain (graph, ((const LullTrack *) streams->pdata[i])->id)),
-        both, cover);
+    list_cover (graph, g_ptr_array_index (streams, i), both, cover);
   unite (cover);
   subtract (communication, cover, exposures);
 

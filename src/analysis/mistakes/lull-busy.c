@@ -21,25 +21,16 @@
 #define TENSOR_CORE_FACTOR 0.5
 #define FUSED_FACTOR 0.5
 
-typedef struct
-{
-  LullInquiry *inquiry;
-  const LullGraph *graph;
-  const LullGpu *gpu;
-  LullSpan steady; /* within the window */
-  GArray *streams; /* their chains */
-} Subject;
-
 static gboolean
-is_steady (const Subject *subject, const LullNode *work)
+is_steady (const LullWorkload *self, const LullNode *work)
 {
-  return work->times_ns[1] > subject->steady.start_ns && work->times_ns[0] < subject->steady.end_ns;
+  return work->times_ns[1] > self->steady.start_ns && work->times_ns[0] < self->steady.end_ns;
 }
 
-static LullStall *
-add_work (const Subject *subject, LullNodeId work, LullSpan span, LullCause cause, double factor)
+LullStall *
+lull_workload_add (const LullWorkload *self, LullNodeId work, LullSpan span, LullCause cause, double factor)
 {
-  const LullGraph *graph = subject->graph;
+  const LullGraph *graph = self->graph;
   LullStall stall;
 
   lull_stall_begin (&stall, graph, lull_end_of (work), span);
@@ -47,65 +38,64 @@ add_work (const Subject *subject, LullNodeId work, LullSpan span, LullCause caus
   lull_stall_link_node (&stall, graph, LULL_PART_LAUNCH, graph->nodes[work].partner);
   lull_stall_blame (&stall, cause, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
   stall.cut_ns = (gint64) ((double) lull_span_length (span) * (1 - factor));
-  return lull_stalls_get (subject->inquiry->stalls, lull_stalls_add (subject->inquiry->stalls, &stall));
+  return lull_stalls_get (self->inquiry->stalls, lull_stalls_add (self->inquiry->stalls, &stall));
 }
 
-/* Work that a mistake launches goes away with that mistake. */
-static gboolean
-is_free (const Subject *subject, const LullNode *work)
+gboolean
+lull_workload_includes (const LullWorkload *self, const LullNode *work)
 {
-  const LullMistakeInfo *owner = lull_mistake_get_info (subject->inquiry->owners[work->partner]);
+  const LullMistakeInfo *owner = lull_mistake_get_info (self->inquiry->owners[work->partner]);
 
-  return is_steady (subject, work) && (owner == NULL || owner->fix != LULL_FIX_EPISODES);
+  return is_steady (self, work) && (owner == NULL || owner->fix != LULL_FIX_EPISODES);
 }
 
-static gboolean
-is_substantial (const Subject *subject, gint64 total_ns)
+gboolean
+lull_workload_is_substantial (const LullWorkload *self, gint64 total_ns)
 {
-  return total_ns > 0 && total_ns >= lull_span_length (subject->steady) / LULL_SUBSTANTIAL;
+  return total_ns > 0 && total_ns >= lull_span_length (self->steady) / LULL_SUBSTANTIAL;
 }
 
 static void
-add_by_role (const Subject *subject, LullRole role, LullCause cause, double factor)
+add_by_role (const LullWorkload *self, LullRole role, LullCause cause, double factor)
 {
-  for (guint i = 0; i < subject->streams->len; i++)
+  for (guint i = 0; i < self->streams->len; i++)
     {
-      const LullChain *stream = lull_graph_get_chain (subject->graph, g_array_index (subject->streams, guint32, i));
+      const LullChain *stream = g_ptr_array_index (self->streams, i);
 
       for (LullNodeId id = stream->first; id < stream->end; id++)
-        if (subject->graph->nodes[id].role == role && is_free (subject, &subject->graph->nodes[id]))
-          add_work (subject, id, lull_node_get_span (&subject->graph->nodes[id]), cause, factor)->party =
+        if (self->graph->nodes[id].role == role && lull_workload_includes (self, &self->graph->nodes[id]))
+          lull_workload_add (self, id, lull_node_get_span (&self->graph->nodes[id]), cause, factor)->party =
               role == LULL_ROLE_CAST;
     }
 }
 
 static gboolean
-is_fusable (const Subject *subject, const LullNode *work)
+is_fusable (const LullWorkload *self, const LullNode *work)
 {
   return work->role == LULL_ROLE_ELEMENTWISE && lull_node_get_duration (work) <= SMALL_KERNEL_NS
-         && is_free (subject, work);
+         && lull_workload_includes (self, work);
 }
 
 /* Returns their total. With @adds, they also become stalls. */
 static gint64
-find_fusable (const Subject *subject, gboolean adds)
+find_fusable (const LullWorkload *self, gboolean adds)
 {
-  const LullNode *nodes = subject->graph->nodes;
+  const LullNode *nodes = self->graph->nodes;
   gint64 total_ns = 0;
 
-  for (guint i = 0; i < subject->streams->len; i++)
+  for (guint i = 0; i < self->streams->len; i++)
     {
-      const LullChain *stream = lull_graph_get_chain (subject->graph, g_array_index (subject->streams, guint32, i));
+      const LullChain *stream = g_ptr_array_index (self->streams, i);
 
       for (LullNodeId first = stream->first, end = first; first < stream->end; first = ++end)
         {
-          while (end < stream->end && is_fusable (subject, &nodes[end]))
+          while (end < stream->end && is_fusable (self, &nodes[end]))
             end++;
           for (LullNodeId id = first; id < end && end - first >= MIN_FUSABLE; id++)
             {
               total_ns += lull_node_get_duration (&nodes[id]);
               if (adds)
-                add_work (subject, id, lull_node_get_span (&nodes[id]), LULL_CAUSE_UNFUSED_KERNELS, FUSED_FACTOR);
+                lull_workload_add (self, id, lull_node_get_span (&nodes[id]), LULL_CAUSE_UNFUSED_KERNELS, FUSED_FACTOR);
             }
         }
     }
@@ -113,22 +103,23 @@ find_fusable (const Subject *subject, gboolean adds)
 }
 
 static void
-examine_kinds (const Subject *subject, const gint64 *roles_ns)
+examine_kinds (const LullWorkload *self, const gint64 *roles_ns)
 {
-  if (lull_gpu_has_tensor_cores (subject->gpu)
-      && is_substantial (subject, (roles_ns[LULL_ROLE_MATRIX_FP32] + roles_ns[LULL_ROLE_CONVOLUTION_FP32]) / 2))
+  if (lull_gpu_has_tensor_cores (self->gpu)
+      && lull_workload_is_substantial (self,
+                                       (roles_ns[LULL_ROLE_MATRIX_FP32] + roles_ns[LULL_ROLE_CONVOLUTION_FP32]) / 2))
     {
-      add_by_role (subject, LULL_ROLE_MATRIX_FP32, LULL_CAUSE_SLOW_MATH, TENSOR_CORE_FACTOR);
-      add_by_role (subject, LULL_ROLE_CONVOLUTION_FP32, LULL_CAUSE_SLOW_MATH, TENSOR_CORE_FACTOR);
+      add_by_role (self, LULL_ROLE_MATRIX_FP32, LULL_CAUSE_SLOW_MATH, TENSOR_CORE_FACTOR);
+      add_by_role (self, LULL_ROLE_CONVOLUTION_FP32, LULL_CAUSE_SLOW_MATH, TENSOR_CORE_FACTOR);
     }
-  if (is_substantial (subject, roles_ns[LULL_ROLE_TRANSPOSE]))
-    add_by_role (subject, LULL_ROLE_TRANSPOSE, LULL_CAUSE_LAYOUT_CONVERSION, 0);
+  if (lull_workload_is_substantial (self, roles_ns[LULL_ROLE_TRANSPOSE]))
+    add_by_role (self, LULL_ROLE_TRANSPOSE, LULL_CAUSE_LAYOUT_CONVERSION, 0);
   /* Mixed precision casts its weights in every step, which no fix takes away. */
-  if (is_substantial (subject, roles_ns[LULL_ROLE_CAST] / 3))
-    add_by_role (subject, LULL_ROLE_CAST, LULL_CAUSE_LAYOUT_CONVERSION, FUSED_FACTOR);
-  if (is_substantial (subject, roles_ns[LULL_ROLE_ELEMENTWISE] / 2)
-      && is_substantial (subject, find_fusable (subject, FALSE) / 2))
-    find_fusable (subject, TRUE);
+  if (lull_workload_is_substantial (self, roles_ns[LULL_ROLE_CAST] / 3))
+    add_by_role (self, LULL_ROLE_CAST, LULL_CAUSE_LAYOUT_CONVERSION, FUSED_FACTOR);
+  if (lull_workload_is_substantial (self, roles_ns[LULL_ROLE_ELEMENTWISE] / 2)
+      && lull_workload_is_substantial (self, find_fusable (self, FALSE) / 2))
+    find_fusable (self, TRUE);
 }
 
 static gboolean
@@ -139,9 +130,9 @@ has_same_size (const LullDetails *a, const LullDetails *b)
 
 /* @runs are all of one kernel's, and @longest the longest of them. */
 static void
-examine_runs (const Subject *subject, const GArray *runs, LullNodeId longest)
+examine_runs (const LullWorkload *self, const GArray *runs, LullNodeId longest)
 {
-  const LullGraph *graph = subject->graph;
+  const LullGraph *graph = self->graph;
   g_autoptr (LullDetails) size = lull_capture_load_details (graph->capture, lull_graph_get_ref (graph, longest));
   gint64 durations[RUNS_SAMPLED];
   gint64 usual_ns;
@@ -160,8 +151,7 @@ examine_runs (const Subject *subject, const GArray *runs, LullNodeId longest)
     return;
 
   /* A kernel with two regular sizes of input has no single slow run, so the usual time is that of most runs. */
-  lull_median (durations, n_alike);
-  usual_ns = durations[(n_alike - 1) * 3 / 4];
+  usual_ns = lull_select (durations, n_alike, (n_alike - 1) * 3 / 4);
   for (guint i = 0; i < runs->len; i++)
     {
       LullNodeId id = g_array_index (runs, LullNodeId, i);
@@ -173,101 +163,100 @@ examine_runs (const Subject *subject, const GArray *runs, LullNodeId longest)
         continue;
       other = lull_capture_load_details (graph->capture, lull_graph_get_ref (graph, id));
       if (has_same_size (size, other))
-        add_work (subject, id, excess, LULL_CAUSE_SLOW_KERNEL, 0)->culprit = graph->nodes[id].name;
+        lull_workload_add (self, id, excess, LULL_CAUSE_SLOW_KERNEL, 0)->culprit = graph->nodes[id].name;
     }
 }
 
 /* A kernel that is known to wait for pages, for other ranks or for its turn is not slow. */
 static gboolean
-may_be_slow (const Subject *subject, LullNodeId id)
+may_be_slow (const LullWorkload *self, LullNodeId id)
 {
-  const LullStalls *stalls = subject->inquiry->stalls;
-  const LullNode *work = &subject->graph->nodes[id];
+  const LullStalls *stalls = self->inquiry->stalls;
+  const LullNode *work = &self->graph->nodes[id];
   guint32 stall = lull_stalls_find (stalls, work->chain, work->times_ns[0]);
 
-  return work->kind == LULL_EVENT_KERNEL
-         && !lull_node_has (work, LULL_TRAIT_COMMUNICATES) && is_free (subject, work)
+  return work->kind == LULL_EVENT_KERNEL && !lull_node_has (work, LULL_TRAIT_COMMUNICATES)
+         && lull_workload_includes (self, work)
          && (stall == stalls->chain_starts[work->chain + 1]
              || lull_stalls_get (stalls, stall)->point != lull_end_of (id));
 }
 
 /* A kernel that runs too seldom to have a usual time is slow where one run outlasts several whole steps. */
 static void
-examine_rare_runs (const Subject *subject, const GArray *runs)
+examine_rare_runs (const LullWorkload *self, const GArray *runs)
 {
-  const LullRunShape *shape = &subject->graph->shape->runs[subject->gpu->run];
+  const LullRunShape *shape = &self->graph->shape->runs[self->gpu->run];
 
   for (guint i = 0; i < runs->len && shape->n_steps >= MIN_RUNS; i++)
     {
       LullNodeId id = g_array_index (runs, LullNodeId, i);
-      const LullNode *work = &subject->graph->nodes[id];
+      const LullNode *work = &self->graph->nodes[id];
 
       if (lull_node_get_duration (work) / SLOW_STEPS >= MAX (shape->median_step_ns, LULL_NOTABLE_NS))
-        add_work (subject, id, lull_node_get_span (work), LULL_CAUSE_SLOW_KERNEL, 0)->culprit = work->name;
+        lull_workload_add (self, id, lull_node_get_span (work), LULL_CAUSE_SLOW_KERNEL, 0)->culprit = work->name;
     }
 }
 
 static void
-examine_kernel (const Subject *subject, LullNodeId longest)
+examine_kernel (const LullWorkload *self, LullNodeId longest)
 {
-  const LullNode *nodes = subject->graph->nodes;
+  const LullNode *nodes = self->graph->nodes;
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (LullNodeId));
   guint n_quick = 0;
 
-  for (guint i = 0; i < subject->streams->len; i++)
+  for (guint i = 0; i < self->streams->len; i++)
     {
-      const LullChain *stream = lull_graph_get_chain (subject->graph, g_array_index (subject->streams, guint32, i));
+      const LullChain *stream = g_ptr_array_index (self->streams, i);
 
       for (LullNodeId id = stream->first; id < stream->end; id++)
         if (nodes[id].name == nodes[longest].name
-            && (lull_node_get_duration (&nodes[id]) < LULL_NOTABLE_NS || may_be_slow (subject, id)))
+            && (lull_node_get_duration (&nodes[id]) < LULL_NOTABLE_NS || may_be_slow (self, id)))
           {
             g_array_append_val (runs, id);
             n_quick += lull_node_get_duration (&nodes[id]) <= lull_node_get_duration (&nodes[longest]) / SLOW_FACTOR;
           }
     }
   if (n_quick >= MIN_RUNS - 1)
-    examine_runs (subject, runs, longest);
+    examine_runs (self, runs, longest);
   else if (n_quick > 0)
-    examine_rare_runs (subject, runs);
+    examine_rare_runs (self, runs);
 }
 
 /* A crop may lack the other runs of a kernel, so it says which were slow. */
 static void
-add_stated_run (const Subject *subject, LullNodeId id)
+add_stated_run (const LullWorkload *self, LullNodeId id)
 {
   LullEvent work;
 
-  lull_capture_get_event (subject->graph->capture, lull_graph_get_ref (subject->graph, id), &work);
-  if (work.value >= 0 && work.value < lull_event_get_duration (&work)
-      && is_steady (subject, &subject->graph->nodes[id]))
-    add_work (subject, id, (LullSpan){ work.start_ns + work.value, work.end_ns }, LULL_CAUSE_SLOW_KERNEL, 0)->culprit =
-        work.name;
+  lull_capture_get_event (self->graph->capture, lull_graph_get_ref (self->graph, id), &work);
+  if (work.value >= 0 && work.value < lull_event_get_duration (&work) && is_steady (self, &self->graph->nodes[id]))
+    lull_workload_add (self, id, (LullSpan){ work.start_ns + work.value, work.end_ns }, LULL_CAUSE_SLOW_KERNEL, 0)
+        ->culprit = work.name;
 }
 
 /* Sums up the kernels' time by role, and looks at the longest run of each kernel that has a long one. */
 static void
-examine_kernels (const Subject *subject)
+examine_kernels (const LullWorkload *self)
 {
-  const LullNode *nodes = subject->graph->nodes;
-  gint64 least_ns = MAX (LULL_NOTABLE_NS, lull_span_length (subject->steady) / LULL_WORTHWHILE);
+  const LullNode *nodes = self->graph->nodes;
+  gint64 least_ns = MAX (LULL_NOTABLE_NS, lull_span_length (self->steady) / LULL_WORTHWHILE);
   gint64 roles_ns[LULL_N_ROLES] = { 0 };
   LullNodeId longest[MAX_SLOW_NAMES];
   guint n_names = 0;
 
-  for (guint i = 0; i < subject->streams->len; i++)
+  for (guint i = 0; i < self->streams->len; i++)
     {
-      const LullChain *stream = lull_graph_get_chain (subject->graph, g_array_index (subject->streams, guint32, i));
+      const LullChain *stream = g_ptr_array_index (self->streams, i);
 
       for (LullNodeId id = stream->first; id < stream->end; id++)
         {
-          gint64 steady_ns = lull_span_length (lull_span_intersect (lull_node_get_span (&nodes[id]), subject->steady));
+          gint64 steady_ns = lull_span_length (lull_span_intersect (lull_node_get_span (&nodes[id]), self->steady));
           guint at = 0;
 
           roles_ns[nodes[id].role] += MIN (steady_ns, LULL_TIME_MAX / 2 - roles_ns[nodes[id].role]);
           if (nodes[id].flags & LULL_NODE_SLOW)
-            add_stated_run (subject, id);
-          if (lull_node_get_duration (&nodes[id]) < least_ns || !may_be_slow (subject, id))
+            add_stated_run (self, id);
+          if (lull_node_get_duration (&nodes[id]) < least_ns || !may_be_slow (self, id))
             continue;
           while (at < n_names && nodes[longest[at]].name != nodes[id].name)
             at++;
@@ -277,11 +266,11 @@ examine_kernels (const Subject *subject)
             longest[at] = id;
         }
     }
-  for (guint i = 0; i < n_names && lull_source_get_fact (subject->gpu->source, LULL_FACT_SLOW_RUNS) == NULL; i++)
-    examine_kernel (subject, longest[i]);
-  examine_kinds (subject, roles_ns);
+  for (guint i = 0; i < n_names && lull_source_get_fact (self->gpu->source, LULL_FACT_SLOW_RUNS) == NULL; i++)
+    examine_kernel (self, longest[i]);
+  examine_kinds (self, roles_ns);
   for (LullRole role = 0; role < LULL_N_ROLES; role++)
-    lull_add_time (&subject->inquiry->roles_ns[role], roles_ns[role]);
+    lull_add_time (&self->inquiry->roles_ns[role], roles_ns[role]);
 }
 
 /* Without peer access, one call's copy between GPUs runs as a copy to the host and a copy from there. */
@@ -304,19 +293,19 @@ is_staged (const LullGraph *graph, LullNodeId copy)
 
 /* The cause for a stretch with no compute beside it, or LULL_N_CAUSES. Narrows a collective to its transfer. */
 static LullCause
-classify_exposure (const Subject *subject, LullExposure *exposure)
+classify_exposure (const LullWorkload *self, LullExposure *exposure)
 {
-  const LullNode *work = &subject->graph->nodes[exposure->node];
-  const LullEdge *meeting = lull_graph_first_edge (subject->graph, lull_end_of (exposure->node));
+  const LullNode *work = &self->graph->nodes[exposure->node];
+  const LullEdge *meeting = lull_graph_first_edge (self->graph, lull_end_of (exposure->node));
 
-  exposure->span = lull_span_intersect (exposure->span, subject->steady);
+  exposure->span = lull_span_intersect (exposure->span, self->steady);
   if (meeting != NULL)
-    exposure->span.start_ns = MAX (exposure->span.start_ns, lull_graph_get_time (subject->graph, meeting->from));
-  if (lull_span_length (exposure->span) == 0 || !is_free (subject, work))
+    exposure->span.start_ns = MAX (exposure->span.start_ns, lull_graph_get_time (self->graph, meeting->from));
+  if (lull_span_length (exposure->span) == 0 || !lull_workload_includes (self, work))
     return LULL_N_CAUSES;
   if (work->kind != LULL_EVENT_COPY)
     return LULL_CAUSE_EXPOSED_COMMUNICATION;
-  if (is_staged (subject->graph, exposure->node))
+  if (is_staged (self->graph, exposure->node))
     return LULL_CAUSE_STAGED_COPY;
   return work->direction != LULL_DIRECTION_ON_DEVICE && lull_node_get_duration (work) >= LULL_BRIEF_NS
              ? LULL_CAUSE_SERIAL_COPY
@@ -324,11 +313,11 @@ classify_exposure (const Subject *subject, LullExposure *exposure)
 }
 
 static void
-examine_exposures (const Subject *subject, const GArray *exposures)
+examine_exposures (const LullWorkload *self, const GArray *exposures)
 {
-  gint64 *limits_ns = subject->inquiry->limits_ns;
+  gint64 *limits_ns = self->inquiry->limits_ns;
   gint64 totals_ns[LULL_N_CAUSES + 1] = { 0 };
-  gint64 compute_ns = lull_track_get_busy_time (subject->gpu->busy, subject->steady);
+  gint64 compute_ns = lull_track_get_busy_time (self->gpu->busy, self->steady);
   gint64 pageable_ns = 0;
 
   for (guint i = 0; i < exposures->len; i++)
@@ -336,20 +325,22 @@ examine_exposures (const Subject *subject, const GArray *exposures)
       LullExposure exposure = g_array_index (exposures, LullExposure, i);
       LullCause cause;
 
-      compute_ns -= lull_span_length (lull_span_intersect (exposure.span, subject->steady));
-      cause = classify_exposure (subject, &exposure);
+      compute_ns -= lull_span_length (lull_span_intersect (exposure.span, self->steady));
+      cause = classify_exposure (self, &exposure);
       totals_ns[cause] += lull_span_length (exposure.span);
-      if (cause == LULL_CAUSE_SERIAL_COPY && subject->graph->nodes[exposure.node].memory == LULL_MEMORY_PAGEABLE)
+      if (cause == LULL_CAUSE_SERIAL_COPY && self->graph->nodes[exposure.node].memory == LULL_MEMORY_PAGEABLE)
         pageable_ns += lull_span_length (exposure.span);
     }
   for (guint i = 0; i < exposures->len; i++)
     {
       LullExposure exposure = g_array_index (exposures, LullExposure, i);
-      LullCause cause = classify_exposure (subject, &exposure);
+      LullCause cause = classify_exposure (self, &exposure);
 
-      if (cause == LULL_CAUSE_STAGED_COPY || (cause != LULL_N_CAUSES && is_substantial (subject, totals_ns[cause])))
-        add_work (subject, exposure.node, exposure.span, cause, cause == LULL_CAUSE_STAGED_COPY ? 0.5 : 0)->party =
-            cause == LULL_CAUSE_SERIAL_COPY && subject->graph->nodes[exposure.node].direction == LULL_DIRECTION_TO_HOST;
+      if (cause == LULL_CAUSE_STAGED_COPY
+          || (cause != LULL_N_CAUSES && lull_workload_is_substantial (self, totals_ns[cause])))
+        lull_workload_add (self, exposure.node, exposure.span, cause, cause == LULL_CAUSE_STAGED_COPY ? 0.5 : 0)
+            ->party =
+            cause == LULL_CAUSE_SERIAL_COPY && self->graph->nodes[exposure.node].direction == LULL_DIRECTION_TO_HOST;
     }
 
   /* Transfers hide only behind as much compute as there is. From pinned memory they also take at most half as long. */
@@ -361,22 +352,23 @@ void
 lull_inquiry_examine_work (LullInquiry *self, GArray *const *exposures)
 {
   const LullGraph *graph = self->graph;
-  g_autoptr (GArray) chains = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (const LullGpu *gpu = graph->capture->gpus; gpu < graph->capture->gpus + graph->capture->n_gpus; gpu++)
     {
-      const GPtrArray *streams = graph->shape->gpus[gpu->index].streams;
-      Subject subject = { self, graph, gpu,
-                          lull_span_intersect (graph->span,
-                                               lull_run_get_phase (&graph->shape->runs[gpu->run], LULL_PHASE_STEADY)),
-                          g_array_set_size (chains, 0) };
+      g_autoptr (GPtrArray) streams = lull_graph_list_streams (graph, gpu);
+      LullWorkload workload = {
+        self,
+        graph,
+        gpu,
+        lull_span_intersect (graph->span, lull_run_get_phase (&graph->shape->runs[gpu->run], LULL_PHASE_STEADY)),
+        streams,
+        self->stalls->stalls->len
+      };
 
-      for (guint i = 0; i < streams->len; i++)
-        g_array_append_vals (
-            chains, &(guint32){ lull_graph_find_chain (graph, ((const LullTrack *) streams->pdata[i])->id) }, 1);
-      if (lull_span_length (subject.steady) == 0)
+      if (lull_span_length (workload.steady) == 0)
         continue;
-      examine_kernels (&subject);
-      examine_exposures (&subject, exposures[gpu->index]);
+      examine_kernels (&workload);
+      examine_exposures (&workload, exposures[gpu->index]);
+      lull_workload_find_mistakes (&workload);
     }
 }

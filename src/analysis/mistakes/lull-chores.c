@@ -107,10 +107,10 @@ const LullMistakeInfo lull_checkpoint = {
   .find = find_checkpoints,
   .fix = LULL_FIX_EPISODES,
   .phrases = {
-    .titles = { { N_ ("Saving a checkpoint stops the GPU"), .role = LULL_ROLE_CHECKPOINT }, { N_ ("The GPU stops while many tensors are copied out, likely for a checkpoint") } },
+    .titles = { { N_ ("Saving a checkpoint stops the GPU"), .role = LULL_ROLE_CHECKPOINT }, { N_ ("The GPU stops while many tensors are copied out, as for a checkpoint or for logging") } },
     .explanation = { { N_ ("{where} lost {time} copying tensors to the host one by one and writing them, and launched nothing else meanwhile.") } },
     .evidence = { { N_ ("The time lies inside the framework’s function for saving."), .role = LULL_ROLE_CHECKPOINT }, { N_ ("Only some steps have this row of large blocking copies, with host work between them.") } },
-    .advice = { { N_ ("Write the checkpoint from a background thread: copy the state into pinned buffers with non_blocking=True and save those, or use torch.distributed.checkpoint.async_save. Or save less often."), .platform = LULL_FOR_TORCH },
+    .advice = { { N_ ("Write the checkpoint from a background thread: copy the state into pinned buffers with non_blocking=True and save those, or use torch.distributed.checkpoint.async_save. Or save and log the weights less often."), .platform = LULL_FOR_TORCH },
                 { N_ ("Copy the state into pinned buffers on a stream of its own, and write the checkpoint from a background thread. Or save less often.") } },
     .wants = LULL_WANT_STACKS,
   },

@@ -79,7 +79,7 @@ const LullMistakeInfo lull_compilation = {
     .titles = { { N_ ("The GPU waits while JAX compiles a function"), .platform = LULL_FOR_JAX }, { N_ ("The GPU waits while code is compiled") } },
     .explanation = { { N_ ("The GPU lost {time} while {where} ran the compiler.") }, { N_ ("A function is compiled at its first call, and again whenever it meets a new shape, type or constant.") } },
     .evidence = { { N_ ("The time lies inside the compiler’s own ranges.") } },
-    .advice = { { N_ ("Pad inputs to a few fixed shapes, and pass changing values as arrays, not as static arguments. jax.config.update(\"jax_explain_cache_misses\", True) says what changed, and jax_compilation_cache_dir keeps the results between runs."), .platform = LULL_FOR_JAX },
+    .advice = { { N_ ("Pad inputs to a few fixed shapes, and pass changing values as arrays, not as static arguments. Call jax.jit once, outside the loop: a new lambda or closure is compiled anew. jax.config.update(\"jax_explain_cache_misses\", True) says what changed, and jax_compilation_cache_dir keeps the results between runs."), .platform = LULL_FOR_JAX },
                 { N_ ("Use torch.compile(dynamic=True), or pad inputs to a few fixed shapes and warm each up first. TORCH_LOGS=recompiles says what changed. In Triton, keep values that vary out of tl.constexpr."), .platform = LULL_FOR_TORCH },
                 { N_ ("Keep shapes and constants fixed, warm up each variant before the part that matters, and keep the compiler’s cache between runs.") } },
     .wants = LULL_WANT_STACKS,

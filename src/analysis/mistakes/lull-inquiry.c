@@ -126,25 +126,32 @@ compare_episodes (gconstpointer left, gconstpointer right)
   const LullEpisode *a = left;
   const LullEpisode *b = right;
 
+  if (a->mistake != b->mistake)
+    return a->mistake < b->mistake ? -1 : 1;
   if (a->chain != b->chain)
     return a->chain < b->chain ? -1 : 1;
   return (a->span.start_ns > b->span.start_ns) - (a->span.start_ns < b->span.start_ns);
 }
 
-/* Returns: (nullable) */
+/* Mistakes add their episodes one after the other, and each sorts its own when it claims them.
+ * Returns: (nullable) */
 static const LullEpisode *
-find_episode (const LullEpisode *episodes, guint n_episodes, guint32 chain, gint64 time_ns)
+find_episode (const LullInquiry *self, LullMistake mistake, guint32 chain, gint64 time_ns)
 {
-  LullEpisode wanted = { { time_ns }, chain };
+  const LullEpisode *all = (const LullEpisode *) (gpointer) self->episodes->data;
+  LullEpisode wanted = { { time_ns }, chain, mistake };
+  const LullEpisode *last;
   guint low = 0;
 
-  for (guint high = n_episodes; low < high;)
-    if (compare_episodes (&episodes[(low + high) / 2], &wanted) <= 0)
+  for (guint high = self->episodes->len; low < high;)
+    if (compare_episodes (&all[(low + high) / 2], &wanted) <= 0)
       low = (low + high) / 2 + 1;
     else
       high = (low + high) / 2;
-  return low > 0 && episodes[low - 1].chain == chain && episodes[low - 1].span.end_ns > time_ns ? &episodes[low - 1]
-                                                                                                : NULL;
+  if (low == 0)
+    return NULL;
+  last = &all[low - 1];
+  return last->mistake == mistake && last->chain == chain && last->span.end_ns > time_ns ? last : NULL;
 }
 
 void
@@ -169,11 +176,10 @@ lull_inquiry_claim_episodes (LullInquiry *self, LullMistake mistake, LullConfide
       if (!lull_stall_is_open (stall))
         continue;
       if (node->type == LULL_NODE_WORK && with_work)
-        episode = find_episode (all + first, self->episodes->len - first, self->graph->nodes[node->partner].chain,
+        episode = find_episode (self, mistake, self->graph->nodes[node->partner].chain,
                                 self->graph->nodes[node->partner].times_ns[0]);
       else
-        episode =
-            find_episode (all + first, self->episodes->len - first, stall->chain, lull_span_get_middle (stall->span));
+        episode = find_episode (self, mistake, stall->chain, lull_span_get_middle (stall->span));
       if (episode == NULL)
         continue;
       lull_stall_claim (stall, mistake, confidence);
@@ -185,13 +191,7 @@ lull_inquiry_claim_episodes (LullInquiry *self, LullMistake mistake, LullConfide
 void
 lull_inquiry_pass_to_drains (LullInquiry *self)
 {
-  const LullEpisode *all = (const LullEpisode *) (gpointer) self->episodes->data;
-  guint firsts[G_MAXUINT8 + 1] = { 0 };
-  guint counts[G_MAXUINT8 + 1] = { 0 };
-
   lull_stalls_pass_to_drains (self->stalls, self->owners);
-  for (guint i = self->episodes->len; i-- > 0; counts[all[i].mistake]++)
-    firsts[all[i].mistake] = i;
   for (guint32 i = 0; i < self->stalls->stalls->len && self->episodes->len > 0; i++)
     {
       LullStall *stall = lull_stalls_get (self->stalls, i);
@@ -201,7 +201,7 @@ lull_inquiry_pass_to_drains (LullInquiry *self)
       if (stall->mistake == LULL_NO_MISTAKE || stall->mistake != self->owners[stall->drain]
           || lull_stall_get_link (stall, LULL_PART_RANGE).track != LULL_NO_TRACK)
         continue;
-      episode = find_episode (all + firsts[stall->mistake], counts[stall->mistake], call->chain, call->times_ns[0]);
+      episode = find_episode (self, stall->mistake, call->chain, call->times_ns[0]);
       if (episode != NULL)
         lull_stall_link (stall, LULL_PART_RANGE, episode->range);
     }

@@ -100,8 +100,9 @@ const LullMistakeInfo lull_eager_execution = {
   .phrases = {
     .titles = { { N_ ("Small operations outside jit are launched one by one"), .platform = LULL_FOR_JAX }, { N_ ("Python launches kernels more slowly than the GPU runs them") } },
     .explanation = { { N_ ("The GPU lost {time} in small gaps, waiting for {where} to launch the next piece of work.") }, { N_ ("Work such as {held} takes less time than the Python and framework code before each launch.") } },
-    .evidence = { { N_ ("Each piece of work started right after its own launch, on an idle GPU.") } },
+    .evidence = { { N_ ("Each piece of work started right after its own launch, or was far shorter than that launch and the host code before it.") } },
     .advice = { { N_ ("Put the whole step into one jax.jit, the optimizer’s update included, and turn Python loops into jax.lax.scan or jax.vmap."), .platform = LULL_FOR_JAX },
+                { N_ ("Part of the program is compiled already. Look for graph breaks with TORCH_LOGS=graph_breaks and remove them, such as an if on a tensor or a call of .item(). Then replay it as a CUDA graph with mode=\"reduce-overhead\", or use a larger batch."), .platform = LULL_FOR_COMPILED },
                 { N_ ("Replay the step as a CUDA graph: torch.compile(model, mode=\"reduce-overhead\"), or torch.cuda.graph, with fixed shapes. Or give each launch more to do, with a larger batch or one operation in place of a Python loop."), .platform = LULL_FOR_TORCH },
                 { N_ ("Replay the step as a CUDA graph, fuse its kernels, or give each launch more to do.") } },
     .wants = LULL_WANT_RANGES,

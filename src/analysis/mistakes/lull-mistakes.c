@@ -17,6 +17,8 @@ static const LullMistakeInfo *const mistakes[] = {
   &lull_allocator_churn,
   &lull_interpreter_lock,
   &lull_serving_host,
+  &lull_host_operator,
+  &lull_anomaly_detection,
   &lull_read_back,
   &lull_blocking_upload,
   &lull_unfused_optimizer,
@@ -24,6 +26,9 @@ static const LullMistakeInfo *const mistakes[] = {
   &lull_uneven_ranks,
   NULL, /* here come the guesses, and the calls that drained the GPU get the host time that they expose */
   &lull_eager_execution,
+  &lull_input_preparation,
+  &lull_unfused_attention,
+  &lull_small_collectives,
 };
 
 const LullMistakeInfo *
@@ -65,11 +70,19 @@ lull_inquiry_new (LullStalls *stalls)
   self->owners = g_new0 (LullMistake, stalls->graph->n_nodes);
   self->episodes = g_array_new (FALSE, FALSE, sizeof (LullEpisode));
   for (gsize mistake = 1; mistake < G_N_ELEMENTS (mistakes); mistake++)
-    if (mistakes[mistake] != NULL)
-      mistakes[mistake]->find (self, (LullMistake) mistake);
-    else
+    if (mistakes[mistake] == NULL)
       take_the_rest (self);
+    else if (mistakes[mistake]->find != NULL)
+      mistakes[mistake]->find (self, (LullMistake) mistake);
   return self;
+}
+
+void
+lull_workload_find_mistakes (const LullWorkload *self)
+{
+  for (gsize mistake = 1; mistake < G_N_ELEMENTS (mistakes); mistake++)
+    if (mistakes[mistake] != NULL && mistakes[mistake]->examine != NULL)
+      mistakes[mistake]->examine (self, (LullMistake) mistake);
 }
 
 void

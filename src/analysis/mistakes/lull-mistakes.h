@@ -38,6 +38,17 @@ typedef struct
   GArray *marks[LULL_N_ROLES];
 } LullInquiry;
 
+/* One GPU's work in the steady state. */
+typedef struct
+{
+  LullInquiry *inquiry;
+  const LullGraph *graph;
+  const LullGpu *gpu;
+  LullSpan steady;          /* within the window */
+  const GPtrArray *streams; /* LullChain */
+  guint32 first_stall;      /* those from here on are about this work */
+} LullWorkload;
+
 /* What a mistake's fix takes out of the replay. */
 typedef enum
 {
@@ -51,8 +62,9 @@ typedef struct
 {
   const char *id; /* public, so it never changes */
   const char *label;
-  void (*find) (LullInquiry *inquiry, LullMistake mistake);
-  void (*guess) (LullInquiry *inquiry, LullMistake mistake); /* nullable; gets only what no find() has taken */
+  void (*find) (LullInquiry *inquiry, LullMistake mistake);            /* nullable, as are the next two */
+  void (*guess) (LullInquiry *inquiry, LullMistake mistake);           /* gets only what no find() has taken */
+  void (*examine) (const LullWorkload *workload, LullMistake mistake); /* looks at a busy GPU */
   LullFix fix;
   LullPhrases phrases;
 } LullMistakeInfo;
@@ -66,6 +78,18 @@ void lull_inquiry_free (LullInquiry *self);
 
 /* lull-busy.c: adds stalls of the work family. @exposures holds what lull_list_exposures() gives for each GPU. */
 void lull_inquiry_examine_work (LullInquiry *self, GArray *const *exposures);
+
+/* Adds a stall for @span of @work, which a fix would scale by @factor. */
+LullStall *lull_workload_add (const LullWorkload *self, LullNodeId work, LullSpan span, LullCause cause, double factor);
+
+/* Whether the work is of the steady state, and does not go away with the mistake that launched it. */
+gboolean lull_workload_includes (const LullWorkload *self, const LullNode *work);
+
+/* Whether so much time is worth a finding. */
+gboolean lull_workload_is_substantial (const LullWorkload *self, gint64 total_ns);
+
+/* lull-mistakes.c */
+void lull_workload_find_mistakes (const LullWorkload *self);
 
 /* lull-inquiry.c: tools for recognising a mistake. */
 
@@ -105,8 +129,10 @@ extern const LullMistakeInfo lull_garbage_collection, lull_interpreter_lock;    
 extern const LullMistakeInfo lull_loader_restart, lull_data_loader;                           /* lull-loading.c */
 extern const LullMistakeInfo lull_compilation, lull_autotuning, lull_graph_rebuild;           /* lull-compiling.c */
 extern const LullMistakeInfo lull_checkpoint, lull_allocator_churn;                           /* lull-chores.c */
-extern const LullMistakeInfo lull_read_back, lull_blocking_upload;                            /* lull-reading.c */
+extern const LullMistakeInfo lull_read_back, lull_blocking_upload, lull_anomaly_detection;    /* lull-reading.c */
 extern const LullMistakeInfo lull_unfused_optimizer, lull_serving_host, lull_eager_execution; /* lull-launching.c */
+extern const LullMistakeInfo lull_host_operator, lull_input_preparation;                      /* lull-host-code.c */
+extern const LullMistakeInfo lull_unfused_attention, lull_small_collectives;                  /* lull-pieces.c */
 extern const LullMistakeInfo lull_cpu_quota, lull_too_few_cores;                              /* lull-cores.c */
 extern const LullMistakeInfo lull_pipeline_bubble, lull_uneven_ranks;                         /* lull-balance.c */
 

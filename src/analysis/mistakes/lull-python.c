@@ -87,7 +87,7 @@ guess_collections (LullInquiry *inquiry, LullMistake mistake)
   guint n_alike = 0;
 
   if (inquiry->graph->shape->has_role[LULL_ROLE_COLLECT_GARBAGE]
-      || g_hash_table_size (pauses.places) < MAX (2, pauses.stalls->len / 2))
+      || g_hash_table_size (pauses.places) <= MAX (1, pauses.stalls->len / 2))
     return;
   for (guint i = 0; i < pauses.stalls->len; i++)
     lengths[i] = get_pause (inquiry, &pauses, i)->cut_ns;

@@ -1,17 +1,13 @@
 #include "analysis/ranks/lull-rank-digest.h"
 
+#include "analysis/graph/lull-messages.h"
 #include "analysis/lull-analysis-private.h"
 #include "model/capture/lull-labels.h"
-#include "model/capture/lull-links.h"
 #include "model/index/lull-merge.h"
 #include "model/lull-parallel.h"
-#include "query/lull-arguments.h"
 
 /* Sizes are read from the source. If so many collectives in a row have none, the profiler did not record them. */
 #define MAX_UNSIZED 32
-
-/* How many of the ranges around a launch may hold its size. */
-#define MAX_SIZED_RANGES 3
 
 #define EVENTS_PER_CHECK 65536
 
@@ -191,42 +187,6 @@ measure_work (const Survey *survey, LullRankDigest *digest)
   advance (&sweep, run.end_ns);
 }
 
-static gboolean
-read_size_of (const LullCapture *capture, LullEventRef ref, LullCollective *collective)
-{
-  g_autoptr (GArray) arguments = lull_list_arguments (capture, ref, NULL);
-  const char *bytes = lull_find_argument (arguments, "Bytes");
-  const char *group_size = lull_find_argument (arguments, "Group size");
-
-  if (bytes == NULL || group_size == NULL)
-    return FALSE;
-  collective->bytes = (gint64) MIN (g_ascii_strtoull (bytes, NULL, 10), G_MAXINT64);
-  collective->group_size = (guint32) MIN (g_ascii_strtoull (group_size, NULL, 10), G_MAXINT32);
-  return TRUE;
-}
-
-/* Older profilers record it on the operator that launched the kernel. */
-static gboolean
-read_size (const LullCapture *capture, LullCollective *collective)
-{
-  g_autoptr (GArray) ranges = NULL;
-  LullEventRef launch;
-  LullEvent call;
-
-  if (read_size_of (capture, collective->ref, collective))
-    return TRUE;
-  launch = lull_find_launch (capture, collective->ref);
-  if (launch.track == LULL_NO_TRACK)
-    return FALSE;
-
-  lull_capture_get_event (capture, launch, &call);
-  ranges = lull_find_enclosing (capture, capture->tracks[launch.track].thread, lull_event_span (&call));
-  for (guint i = 1; i <= MIN (ranges->len, MAX_SIZED_RANGES); i++)
-    if (read_size_of (capture, g_array_index (ranges, LullEventRef, ranges->len - i), collective))
-      return TRUE;
-  return FALSE;
-}
-
 static void
 measure_rank (guint job, guint worker, gpointer data)
 {
@@ -238,9 +198,14 @@ measure_rank (guint job, guint worker, gpointer data)
   for (guint i = 0;
        i < digest->collectives->len && n_unsized < MAX_UNSIZED && !g_cancellable_is_cancelled (survey->cancellable);
        i++)
-    n_unsized = read_size (survey->analysis->capture, &g_array_index (digest->collectives, LullCollective, i))
-                    ? 0
-                    : n_unsized + 1;
+    {
+      LullCollective *collective = &g_array_index (digest->collectives, LullCollective, i);
+      LullMessage message = { 0 };
+
+      n_unsized = lull_find_message (survey->analysis->capture, collective->ref, &message) ? 0 : n_unsized + 1;
+      collective->bytes = message.bytes;
+      collective->group_size = message.group_size;
+    }
 }
 
 /* Describing */

@@ -38,10 +38,13 @@ struct _LullCapacity
   GArray *ends;
 };
 
-/* Communication uses few multiprocessors, and its end depends on other ranks. */
+/* The resource that the work needs, or -1. Communication uses few multiprocessors, and its end depends on other ranks.
+ */
 static gint
 get_kind (const LullGpu *gpu, const LullNode *work)
 {
+  if (lull_node_get_duration (work) < LULL_SKEW_NS)
+    return -1;
   if (work->kind == LULL_EVENT_GRAPH
       || (work->kind == LULL_EVENT_KERNEL && !lull_node_has (work, LULL_TRAIT_COMMUNICATES)))
     return MULTIPROCESSORS;
@@ -62,39 +65,52 @@ get_claim (const LullGraph *graph, LullNodeId id)
   return claim < 0 ? 1 : (float) claim;
 }
 
+/* Sets the claims of a stream's work, and adds its largest of each kind to @demands. */
+static void
+claim_stream (LullCapacity *self, const LullChain *stream, double demands[N_KINDS])
+{
+  float largest[N_KINDS] = { 0 };
+
+  for (LullNodeId id = stream->first; id < stream->end; id++)
+    {
+      gint kind = get_kind (stream->track->gpu, &self->graph->nodes[id]);
+
+      if (kind < 0)
+        continue;
+      self->claims[id] = get_claim (self->graph, id);
+      largest[kind] = MAX (largest[kind], self->claims[id]);
+    }
+  for (guint kind = 0; kind < N_KINDS; kind++)
+    demands[kind] += largest[kind];
+}
+
+/* Only work whose resource can run short needs to take turns in the replay. */
+static void
+assign_resources (LullCapacity *self, const LullChain *stream, const double demands[N_KINDS])
+{
+  for (LullNodeId id = stream->first; id < stream->end; id++)
+    {
+      gint kind = get_kind (stream->track->gpu, &self->graph->nodes[id]);
+
+      if (kind < 0 || demands[kind] <= CROWDED)
+        continue;
+      self->resources[id] = stream->track->gpu->index * N_KINDS + (guint) kind + 1;
+      self->is_short = TRUE;
+    }
+}
+
 static void
 claim_gpu (LullCapacity *self, const LullGpu *gpu)
 {
-  const LullGraph *graph = self->graph;
-  const GPtrArray *streams = graph->shape->gpus[gpu->index].streams;
+  g_autoptr (GPtrArray) streams = lull_graph_list_streams (self->graph, gpu);
   double demands[N_KINDS] = { 0 };
 
-  for (guint pass = 0; pass < 2 && streams->len > 1; pass++)
-    for (guint i = 0; i < streams->len; i++)
-      {
-        guint32 chain = lull_graph_find_chain (graph, ((const LullTrack *) streams->pdata[i])->id);
-        float largest[N_KINDS] = { 0 };
-
-        for (LullNodeId id = lull_graph_get_chain (graph, chain)->first;
-             chain != 0 && id < lull_graph_get_chain (graph, chain)->end; id++)
-          {
-            gint kind =
-                lull_node_get_duration (&graph->nodes[id]) >= LULL_SKEW_NS ? get_kind (gpu, &graph->nodes[id]) : -1;
-
-            if (kind >= 0 && pass == 0)
-              {
-                self->claims[id] = get_claim (graph, id);
-                largest[kind] = MAX (largest[kind], self->claims[id]);
-              }
-            else if (kind >= 0 && demands[kind] > CROWDED)
-              {
-                self->resources[id] = gpu->index * N_KINDS + (guint) kind + 1;
-                self->is_short = TRUE;
-              }
-          }
-        for (guint kind = 0; kind < N_KINDS; kind++)
-          demands[kind] += largest[kind];
-      }
+  if (streams->len < 2)
+    return;
+  for (guint i = 0; i < streams->len; i++)
+    claim_stream (self, g_ptr_array_index (streams, i), demands);
+  for (guint i = 0; i < streams->len; i++)
+    assign_resources (self, g_ptr_array_index (streams, i), demands);
 }
 
 static void

@@ -11,6 +11,8 @@
 #define MIN_STEPS_IN_RUN 5
 
 #define MAX_PATTERN_WORK 200000
+/* A program whose step is a graph launches only a few kernels beside it, as to fill in its inputs. */
+#define MAX_LAUNCHES_BESIDE_GRAPH 16
 
 /* What ranges of one stem, or work of one name, amount to. */
 typedef struct
@@ -19,6 +21,7 @@ typedef struct
   guint64 count;
   gint64 total_ns;
   LullSpan extent;
+  LullFound first; /* of a range */
 
   guint64 last_place;
   guint64 spacing;
@@ -88,11 +91,27 @@ count_range (const LullFound *range, LullNameId stem, gpointer data)
   Candidate *candidate = get_candidate (data, stem, lull_event_span (&range->event));
   guint64 place = ((guint64) range->ref.track << 32 | range->ref.lane) + 1;
 
-  candidate->count++;
+  if (candidate->count++ == 0)
+    candidate->first = *range;
   lull_add_time (&candidate->total_ns, lull_event_get_duration (&range->event));
   /* Counts the repeats within one lane: the same range once on each thread is no step. */
   candidate->n_regular += candidate->last_place == place;
   candidate->last_place = place;
+}
+
+/* Frameworks record ranges of their own inside operators, under names that no table could list. */
+static gboolean
+lies_in_operator (const LullCapture *capture, const LullFound *range)
+{
+  g_autoptr (GArray) around = g_array_new (FALSE, FALSE, sizeof (LullFound));
+
+  lull_list_ranges (capture->tracks[range->ref.track].thread, lull_event_span (&range->event),
+                    MAX (lull_event_get_duration (&range->event), 1), around);
+  for (guint i = 0; i < around->len; i++)
+    if (lull_role_has (lull_capture_get_name (capture, g_array_index (around, LullFound, i).event.name).role,
+                       LULL_TRAIT_OPERATOR))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -102,7 +121,7 @@ may_be_step (const LullCapture *capture, const Candidate *candidate, LullSpan ac
   gboolean is_own = lull_capture_get_name (capture, candidate->name).privacy == LULL_PRIVACY_USER;
 
   return candidate->n_regular > 0 && candidate->count <= MAX_STEPS && extent_ns >= lull_span_length (active) / 3
-         && candidate->total_ns >= extent_ns / (is_own ? 20 : 2);
+         && candidate->total_ns >= extent_ns / (is_own ? 20 : 2) && !lies_in_operator (capture, &candidate->first);
 }
 
 static gboolean
@@ -175,6 +194,23 @@ list_in_process (Search *search, const LullProcessShape *process, GArray *marker
     for_ranges (search, process->process, collect_range, &(Collection){ best->name, markers });
 }
 
+static int
+compare_markers (gconstpointer left, gconstpointer right)
+{
+  const LullFound *a = left;
+  const LullFound *b = right;
+
+  if (a->ref.track != b->ref.track)
+    return a->ref.track < b->ref.track ? -1 : 1;
+  return (a->event.start_ns > b->event.start_ns) - (a->event.start_ns < b->event.start_ns);
+}
+
+void
+lull_sort_markers (GArray *markers)
+{
+  g_array_sort (markers, compare_markers);
+}
+
 /* Ranks take each step together, so the first that shows steps stands for all. */
 LullNameId
 lull_list_step_ranges (const LullShape *shape, guint run, LullSpan span, GArray *markers)
@@ -191,6 +227,70 @@ lull_list_step_ranges (const LullShape *shape, guint run, LullSpan span, GArray 
         n_searched++;
       }
   return markers->len > 0 ? g_array_index (markers, LullFound, 0).event.name : LULL_NO_NAME;
+}
+
+/* The process that feeds the run's main GPU, or NULL. */
+static const LullProcessShape *
+get_main_process (const LullShape *shape, guint run)
+{
+  const LullGpu *gpu = lull_shape_get_main_gpu (shape, run);
+  const LullTrack *stream = gpu != NULL ? g_ptr_array_index (shape->gpus[gpu->index].streams, 0) : NULL;
+
+  return stream != NULL ? &shape->processes[stream->process->index] : NULL;
+}
+
+void
+lull_list_optimizer_steps (const LullShape *shape, guint run, LullSpan span, GArray *markers)
+{
+  const LullProcessShape *process = get_main_process (shape, run);
+  Search search = { shape, run, span, LULL_ROLE_OPTIMIZER };
+  LullFound *all;
+  guint n_kept = 0;
+
+  if (process == NULL || !shape->has_role[LULL_ROLE_OPTIMIZER])
+    return;
+  for_ranges (&search, process->process, collect_range, &(Collection){ LULL_NO_NAME, markers });
+  lull_sort_markers (markers);
+  all = (LullFound *) (gpointer) markers->data;
+  /* Of several optimizers, side by side or one inside the other, the first stands for all. */
+  for (guint i = 0; i < markers->len; i++)
+    {
+      gint64 start_ns = n_kept > 0 ? all[n_kept - 1].event.end_ns : MAX (process->calls.start_ns, span.start_ns);
+
+      if (all[i].event.name != all[0].event.name || all[i].ref.track != all[0].ref.track
+          || all[i].event.end_ns <= start_ns)
+        continue;
+      all[n_kept] = all[i];
+      all[n_kept++].event.start_ns = start_ns;
+    }
+  g_array_set_size (markers, n_kept);
+}
+
+void
+lull_list_graph_launches (const LullShape *shape, guint run, LullSpan span, GArray *markers)
+{
+  const LullProcessShape *process = get_main_process (shape, run);
+  const LullTrack *busiest = NULL;
+  guint n_launches = 0;
+  LullFound call;
+
+  if (process == NULL || !shape->has_role[LULL_ROLE_GRAPH_LAUNCH])
+    return;
+  for (guint i = 0; i < process->threads->len; i++)
+    if (busiest == NULL || ((const LullTrack *) process->threads->pdata[i])->n_events > busiest->n_events)
+      busiest = g_ptr_array_index (process->threads, i);
+  for (LullLaneScan scan = lull_lane_scan (busiest, 0, span, 0); lull_lane_scan_next (&scan, &call);)
+    {
+      LullRole role = lull_shape_get_role (shape, call.event.name);
+
+      n_launches += role == LULL_ROLE_LAUNCH;
+      if (role == LULL_ROLE_GRAPH_LAUNCH)
+        g_array_append_val (markers, call);
+      if (markers->len == MAX_STEPS || n_launches > MAX_PATTERN_WORK)
+        break;
+    }
+  if (markers->len == MAX_STEPS || n_launches > MIN (MAX_LAUNCHES_BESIDE_GRAPH * markers->len, MAX_PATTERN_WORK))
+    g_array_set_size (markers, 0);
 }
 
 /* Work that comes back after the same number of others every time marks the period; the rarest such marks the step. */

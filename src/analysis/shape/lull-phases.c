@@ -186,7 +186,7 @@ lull_shape_find_phases (LullShape *self, guint run, GArray *steps)
       const LullTrack *stream = g_ptr_array_index (self->gpus[gpu->index].streams, 0);
       Subject subject = { self, gpu->busy, &self->processes[stream->process->index],
                           lull_track_get_busy_time (gpu->busy, LULL_SPAN_ALL),
-                          lull_shape_get_role (self, result->step_name) != LULL_ROLE_NONE };
+                          lull_role_get_base (lull_shape_get_role (self, result->step_name)) == LULL_ROLE_STEP };
 
       steady = find_steady_state (&subject, steps, work);
     }

@@ -199,6 +199,9 @@ sort_tracks (LullShape *self)
         add_to_process (&self->processes[track->process->index], track);
       if (track->gpu != NULL)
         add_to_gpu (self, &self->gpus[track->gpu->index], track);
+      if (track->kind == LULL_TRACK_GPU_RANGES && track->stream == LULL_NO_ID
+          && self->has_role[LULL_ROLE_GRAPHICS_WORK])
+        g_ptr_array_add (self->graphics, (gpointer) track);
     }
   for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)
     if (track->kind == LULL_TRACK_OVERHEAD && track->thread == NULL)
@@ -217,6 +220,7 @@ lull_shape_new (const LullCapture *capture)
     .roles = g_new0 (guint8, capture->n_names + 1),
     .processes = g_new0 (LullProcessShape, capture->n_processes),
     .gpus = g_new0 (LullGpuShape, capture->n_gpus),
+    .graphics = g_ptr_array_new (),
     .paces = g_new0 (LullPace, capture->n_threads),
     .holes = g_array_new (FALSE, FALSE, sizeof (LullSpan)),
     .runs = g_new0 (LullRunShape, n_runs),
@@ -267,6 +271,7 @@ lull_shape_free (LullShape *self)
     }
   for (guint i = 0; i < self->capture->n_gpus; i++)
     g_ptr_array_unref (self->gpus[i].streams);
+  g_ptr_array_unref (self->graphics);
   g_array_unref (self->holes);
   g_free (self->roles);
   g_free (self->processes);

@@ -53,8 +53,9 @@ typedef struct
   gboolean has_role[LULL_N_ROLES];
   LullProcessShape *processes;
   LullGpuShape *gpus;
-  LullPace *paces; /* by thread */
-  GArray *holes;   /* LullSpan: from the last work of a profiling cycle to the first of the next */
+  GPtrArray *graphics; /* tracks that may hold the work of Vulkan, OpenGL or Direct3D, of any process */
+  LullPace *paces;     /* by thread */
+  GArray *holes;       /* LullSpan: from the last work of a profiling cycle to the first of the next */
   LullRunShape *runs;
   guint n_runs;
 } LullShape;

@@ -11,6 +11,7 @@
 
 #define MAX_CALLS_BEFORE_LAUNCH 4096
 #define MAX_TRACKS_SEARCHED 64
+#define MIN_UNMARKED_STEPS 3
 
 typedef struct
 {
@@ -244,17 +245,6 @@ time_anchors (const LullShape *shape, const GArray *markers, GArray *steps)
 }
 
 static int
-compare_markers (gconstpointer left, gconstpointer right)
-{
-  const LullFound *a = left;
-  const LullFound *b = right;
-
-  if (a->ref.track != b->ref.track)
-    return a->ref.track < b->ref.track ? -1 : 1;
-  return (a->event.start_ns > b->event.start_ns) - (a->event.start_ns < b->event.start_ns);
-}
-
-static int
 compare_steps (gconstpointer left, gconstpointer right)
 {
   const LullStep *a = left;
@@ -282,15 +272,13 @@ time_series (guint job, guint worker, gpointer data)
 }
 
 static GArray *
-find_marked_steps (const LullShape *shape, guint run, LullSpan span, LullNameId *name)
+time_markers (const LullShape *shape, GArray *markers)
 {
-  g_autoptr (GArray) markers = g_array_new (FALSE, FALSE, sizeof (LullFound));
   g_autoptr (GArray) series = g_array_new (FALSE, FALSE, sizeof (Series));
   GArray *steps = g_array_new (FALSE, TRUE, sizeof (LullStep));
   const LullFound *all;
 
-  *name = lull_list_step_ranges (shape, run, span, markers);
-  g_array_sort (markers, compare_markers);
+  lull_sort_markers (markers);
   all = (const LullFound *) (gpointer) markers->data;
   for (guint first = 0, end = 1; end <= markers->len; end++)
     if (end == markers->len || all[end].ref.track != all[first].ref.track)
@@ -310,14 +298,37 @@ find_marked_steps (const LullShape *shape, guint run, LullSpan span, LullNameId 
 }
 
 static GArray *
-find_patterned_steps (const LullShape *shape, guint run, LullSpan span)
+find_marked_steps (const LullShape *shape, guint run, LullSpan span, LullNameId *name)
 {
   g_autoptr (GArray) markers = g_array_new (FALSE, FALSE, sizeof (LullFound));
-  GArray *steps = g_array_new (FALSE, TRUE, sizeof (LullStep));
 
-  lull_list_step_anchors (shape, run, span, markers);
-  if (markers->len > 0)
-    time_anchors (shape, markers, steps);
+  *name = lull_list_step_ranges (shape, run, span, markers);
+  return time_markers (shape, markers);
+}
+
+/* Layers, and the turns of a loop inside a step, repeat as well. So of all that repeats, the rarest is the step. */
+static GArray *
+find_unmarked_steps (const LullShape *shape, guint run, LullSpan span, LullNameId *name)
+{
+  g_autoptr (GArray) anchors = g_array_new (FALSE, FALSE, sizeof (LullFound));
+  g_autoptr (GArray) markers = g_array_new (FALSE, FALSE, sizeof (LullFound));
+  GArray *steps;
+
+  *name = LULL_NO_NAME;
+  lull_list_step_anchors (shape, run, span, anchors);
+  lull_list_optimizer_steps (shape, run, span, markers);
+  /* A pattern that comes about as often is the same step, and a pattern has no name. */
+  if (markers->len >= MIN_UNMARKED_STEPS && (anchors->len == 0 || markers->len <= anchors->len + anchors->len / 2))
+    {
+      *name = g_array_index (markers, LullFound, 0).event.name;
+      return time_markers (shape, markers);
+    }
+  lull_list_graph_launches (shape, run, span, g_array_set_size (markers, 0));
+  if (markers->len >= MIN_UNMARKED_STEPS && (anchors->len == 0 || markers->len <= anchors->len / 2))
+    return time_markers (shape, markers);
+  steps = g_array_new (FALSE, TRUE, sizeof (LullStep));
+  if (anchors->len > 0)
+    time_anchors (shape, anchors, steps);
   return steps;
 }
 
@@ -338,18 +349,19 @@ lull_find_steps (const LullShape *shape, guint run, LullSpan span, LullNameId *n
   const LullGpu *gpu = lull_shape_get_main_gpu (shape, run);
   const LullTrack *busy = gpu != NULL ? gpu->busy : NULL;
   g_autoptr (GArray) marked = find_marked_steps (shape, run, span, name);
-  g_autoptr (GArray) patterned = NULL;
+  g_autoptr (GArray) unmarked = NULL;
+  LullNameId other_name;
   gint64 marked_ns = lull_track_get_busy_time (busy, lull_steps_get_extent (marked));
 
   if (marked->len > 0
       && (lull_shape_get_role (shape, *name) != LULL_ROLE_NONE
           || marked_ns >= lull_track_get_busy_time (busy, span) / 2))
     return g_steal_pointer (&marked);
-  patterned = find_patterned_steps (shape, run, span);
-  if (lull_track_get_busy_time (busy, lull_steps_get_extent (patterned)) / 2 <= marked_ns && marked->len > 0)
+  unmarked = find_unmarked_steps (shape, run, span, &other_name);
+  if (lull_track_get_busy_time (busy, lull_steps_get_extent (unmarked)) / 2 <= marked_ns && marked->len > 0)
     return g_steal_pointer (&marked);
-  *name = LULL_NO_NAME;
-  return g_steal_pointer (&patterned);
+  *name = other_name;
+  return g_steal_pointer (&unmarked);
 }
 
 /* A step is slow if it takes half as long again as the median, and lies well outside the usual scatter. */

@@ -7,10 +7,10 @@
 /* Translators: keep the fields in braces as they are. They stand for names, places and durations. */
 static const LullPhrases phrases[LULL_N_CAUSES] = {
   [LULL_CAUSE_EXTERNAL_SEMAPHORE] = {
-    .titles = { { N_ ("{where} waits for graphics work behind {culprit}"), .role = LULL_ROLE_GRAPHICS_MAP }, { N_ ("{where} waits for a value that nothing in the capture writes"), .role = LULL_ROLE_VALUE_WAIT }, { N_ ("{where} waits for a semaphore that is signalled outside CUDA") } },
-    .explanation = { { N_ ("{held} waited {time} behind {culprit}.") }, { N_ ("That call returns at once, but holds its stream until Vulkan, Direct3D, OpenGL, NvSciSync or another outside producer is done. Libraries can issue it without your knowing.") } },
+    .titles = { { N_ ("{where} waits for the graphics work {blocker}"), .role = LULL_ROLE_GRAPHICS_WORK }, { N_ ("{where} waits for graphics work behind {culprit}"), .role = LULL_ROLE_GRAPHICS_MAP }, { N_ ("{where} waits for a value that nothing in the capture writes"), .role = LULL_ROLE_VALUE_WAIT }, { N_ ("{where} waits for a semaphore that is signalled outside CUDA") } },
+    .explanation = { { N_ ("{held} waited {time} behind {culprit}.") }, { N_ ("That call returns at once, but holds its stream until Vulkan, Direct3D, OpenGL, NvSciSync or another outside producer is done. Libraries can issue it without your knowing.") }, { N_ ("The wait ended as {blocker} on {blocker-where} did, so that is likely the producer."), .role = LULL_ROLE_GRAPHICS_WORK } },
     .evidence = { { N_ ("The call came just before the held work, and nothing else in the capture accounts for the wait. Profilers record neither its stream nor the signal.") } },
-    .advice = { { N_ ("Find who signals the semaphore and why it is late: the delay lies outside CUDA. Work that does not need the producer’s result can go into another stream.") } },
+    .advice = { { N_ ("Let the graphics side work one frame ahead, with two buffers and a semaphore for each. Or submit {blocker} sooner, or make it faster."), .role = LULL_ROLE_GRAPHICS_WORK }, { N_ ("Find who signals the semaphore and why it is late: the delay lies outside CUDA. Work that does not need the producer’s result can go into another stream.") } },
     .wants = LULL_WANT_STACKS | LULL_WANT_CONTEXT_SWITCHES,
   },
   [LULL_CAUSE_EVENT_WAIT] = {
@@ -104,10 +104,10 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
     .wants = LULL_WANT_STACKS,
   },
   [LULL_CAUSE_EXPLICIT_SYNC] = {
-    .titles = { { N_ ("{culprit} drains the GPU, which then waits for {exposed}") }, { N_ ("{culprit} keeps draining the GPU") } },
-    .explanation = { { N_ ("The GPU sat idle for {time} because {where} waits in {culprit} and only then prepares more work.") }, { N_ ("Without that wait, {exposed} would run while the GPU works.") }, { N_ ("The host never gets ahead, so everything it does between a wait and the next launch is time that the GPU loses.") } },
-    .evidence = { { N_ ("The idle time follows these calls directly. The waiting inside them is not counted.") } },
-    .advice = { { N_ ("Take torch.cuda.synchronize() out of the loop, or launch the next work before you wait, so that the host’s work overlaps the GPU’s. To time a step, use torch.cuda.Event."), .platform = LULL_FOR_TORCH }, { N_ ("Launch the next work before waiting for this work’s result, so that the host’s work overlaps the GPU’s, or wait only every few steps. Order streams with events rather than on the host.") } },
+    .titles = { { N_ ("{culprit} leaves a stream empty while {blocker} runs on another") }, { N_ ("{culprit} drains the GPU, which then waits for {exposed}") }, { N_ ("{culprit} keeps draining the GPU") } },
+    .explanation = { { N_ ("{where} lost {time} waiting for {blocker} on {blocker-where}, although the stream of its next launch was free.") }, { N_ ("The GPU sat idle for {time} because {where} waits in {culprit} and only then prepares more work."), LULL_PARTS (LULL_PART_BLOCKER) }, { N_ ("Without that wait, {exposed} would run while the GPU works.") }, { N_ ("The host never gets ahead, so everything it does between a wait and the next launch is time that the GPU loses."), LULL_PARTS (LULL_PART_BLOCKER) } },
+    .evidence = { { N_ ("The call waits for all streams. The next launch follows it directly, into another stream than that of {blocker}.") }, { N_ ("The idle time follows these calls directly. The waiting inside them is not counted."), LULL_PARTS (LULL_PART_BLOCKER) } },
+    .advice = { { N_ ("If the next launch does not need the result of {blocker}, wait only for the stream that it does need, or order the streams with events.") }, { N_ ("Take torch.cuda.synchronize() out of the loop, or launch the next work before you wait, so that the host’s work overlaps the GPU’s. To time a step, use torch.cuda.Event."), .platform = LULL_FOR_TORCH }, { N_ ("Launch the next work before waiting for this work’s result, so that the host’s work overlaps the GPU’s, or wait only every few steps. Order streams with events rather than on the host.") } },
     .wants = LULL_WANT_STACKS,
   },
   [LULL_CAUSE_QUEUE_FULL] = {
@@ -145,8 +145,8 @@ static const LullPhrases phrases[LULL_N_CAUSES] = {
   },
   [LULL_CAUSE_LAUNCH_BOUND] = {
     .titles = { { N_ ("The GPU finishes work faster than the host launches it") } },
-    .explanation = { { N_ ("The GPU sat idle for {time} in small gaps, waiting for {where} to launch the next piece of work.") }, { N_ ("Work such as {held} takes less time than its launch and the host code around it.") } },
-    .evidence = { { N_ ("Each piece of work started right after its own launch, on an idle GPU.") } },
+    .explanation = { { N_ ("The GPU lost {time} in small gaps, waiting for {where} to launch the next piece of work.") }, { N_ ("Work such as {held} takes less time than its launch and the host code around it.") } },
+    .evidence = { { N_ ("Each piece of work started right after its own launch, or was far shorter than that launch and the host code before it.") } },
     .advice = { { N_ ("Capture the sequence in a CUDA graph, fuse kernels, or give each launch more to do. The profiler itself adds some microseconds to every launch.") } },
     .wants = LULL_WANT_RANGES,
   },
@@ -273,6 +273,8 @@ lull_find_platforms (const LullCapture *capture, const LullTrack *track)
 {
   LullPlatforms platforms = lull_capture_is_of_amd (capture) ? LULL_FOR_AMD : 0;
 
+  if (lull_capture_has_role (capture, LULL_ROLE_COMPILED_CALL))
+    platforms |= LULL_FOR_COMPILED;
   if (lull_capture_has_role (capture, LULL_ROLE_JIT_CALL))
     return platforms | LULL_FOR_JAX;
   if (g_strcmp0 (lull_source_get_fact (track->source, LULL_FACT_TOOL), LULL_TOOL_TORCH) == 0

@@ -36,6 +36,7 @@ typedef enum
   LULL_FOR_TORCH = 1 << 0,
   LULL_FOR_JAX = 1 << 1,
   LULL_FOR_AMD = 1 << 2,
+  LULL_FOR_COMPILED = 1 << 3, /* torch.compile */
 } LullPlatforms;
 
 /* Each condition that is set must hold. */

@@ -103,7 +103,9 @@ has_role (const LullTeller *self, LullRole role)
 char *
 lull_teller_dup_text (const LullTeller *self, LullName name)
 {
-  g_autofree char *text = lull_shorten_name (lull_namer_apply (self->namer, name));
+  const char *whole = lull_namer_apply (self->namer, name);
+  /* In PjitFunction(step), the brackets hold no parameters but the name itself. */
+  g_autofree char *text = name.role == LULL_ROLE_JIT_CALL ? g_strdup (whole) : lull_shorten_name (whole);
   g_autofree char *head = NULL;
 
   if (g_utf8_strlen (text, -1) <= MAX_NAME_CHARACTERS)

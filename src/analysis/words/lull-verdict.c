@@ -57,9 +57,13 @@ tell_best (const LullAnalysis *self, GString *text)
   gint64 least_ns = best != NULL ? best->run_ns / LULL_WORTHWHILE : 0;
 
   if (best != NULL && best->gain_ns >= MAX (least_ns, 1) && best->gain_ns >= best->step_gain_ns)
-    lull_add_formatted (text, _ ("The largest gain is in “%s”: fixing it would end the run %s (%s) sooner."), label,
-                        lull_format_duration (best->gain_ns).text,
-                        lull_format_share (lull_summary_gain_share (self, best)).text);
+    lull_add_formatted (
+        text,
+        best->mistake != LULL_NO_MISTAKE && best->confidence == LULL_CONFIDENCE_POSSIBLE
+            ? _ ("The largest gain is in what looks like “%s”: fixing it would end the run %s (%s) sooner.")
+            : _ ("The largest gain is in “%s”: fixing it would end the run %s (%s) sooner."),
+        label, lull_format_duration (best->gain_ns).text,
+        lull_format_share (lull_summary_gain_share (self, best)).text);
   else if (best != NULL && self->pace_ns > 0 && best->occurrences[0].lost_ns > self->pace_ns / 4)
     lull_add_formatted (text, _ ("The run is paced at %s a step, and “%s” holds up a step for as long as %s."),
                         lull_format_duration (self->pace_ns).text, label,
@@ -91,6 +95,8 @@ get_kernels_label (LullRole role)
       return _ ("attention");
     case LULL_ROLE_NORMALIZATION:
       return _ ("normalization");
+    case LULL_ROLE_SOFTMAX:
+      return _ ("softmax");
     case LULL_ROLE_REDUCTION:
       return _ ("reductions");
     case LULL_ROLE_ELEMENTWISE:
@@ -115,6 +121,10 @@ tell_bound (const LullAnalysis *self, GString *text)
     lull_add_formatted (text,
                         _ ("The run is bound by communication: for %s of it the GPU only communicates, or waits to."),
                         lull_format_share (lull_share (sum.communication_ns, whole_ns)).text);
+  else if (self->bound == LULL_BOUND_HOST && sum.late_host_ns > whole_ns / LULL_SUBSTANTIAL)
+    lull_add_formatted (
+        text, _ ("The run is bound by the host: for %s of it the GPUs are idle, or wait for a late rank."),
+        lull_format_share (lull_share (lull_breakdown_get_idle_ns (&sum) + sum.late_host_ns, whole_ns)).text);
   else if (self->bound == LULL_BOUND_HOST && self->pace_ns == 0)
     lull_add_formatted (text,
                         lull_breakdown_is_hosts_fault (&sum)

@@ -43,6 +43,7 @@ typedef enum
   CONVOLUTION,
   MATRIX,
   NORMALIZATION,
+  SOFTMAX,
   REDUCTION,
   CAST,
   ELEMENTWISE,
@@ -107,8 +108,9 @@ static const char *const phrases[N_CLUES] = {
   [MATRIX] = "gemm gemv nvjet_ cijk_ matmul splitkreduce reducesplitk cublaslt ^dot_kernel ^bmm_ ^triton_mm "
              "^triton_bmm marlin machete fused_moe_kernel wvsplitk mul_mat",
   [NORMALIZATION] = "layernorm layer_norm rmsnorm rms_norm batchnorm batch_norm groupnorm group_norm instancenorm "
-                    "instance_norm _bn_fw _bn_bw _ln_fwd _ln_bwd ^ln_fwd ^ln_bwd softmax rowwisemoments gammabeta "
+                    "instance_norm _bn_fw _bn_bw _ln_fwd _ln_bwd ^ln_fwd ^ln_bwd rowwisemoments gammabeta "
                     "computefusedparams gradientfusedparams computeinternalgradients",
+  [SOFTMAX] = "softmax",
   [REDUCTION] = "reduce reduction _pool_ _pool2d _pool3d pooling devicescan _scan_ lpnorm topk argmax",
   [CAST] = "converttensor_kernel subtensoropwithcasttensor ^wrapped_convert ^wrapped_copy",
   [ELEMENTWISE] = "elementwise pointwise multi_tensor_apply catarraybatchedcopy fused_dropout act_and_mul "
@@ -125,6 +127,7 @@ static const LullRole roles[N_CLUES] = {
   [CONVOLUTION] = LULL_ROLE_CONVOLUTION,
   [MATRIX] = LULL_ROLE_MATRIX,
   [NORMALIZATION] = LULL_ROLE_NORMALIZATION,
+  [SOFTMAX] = LULL_ROLE_SOFTMAX,
   [REDUCTION] = LULL_ROLE_REDUCTION,
   [CAST] = LULL_ROLE_CAST,
   [ELEMENTWISE] = LULL_ROLE_ELEMENTWISE,
@@ -202,6 +205,8 @@ get_compiled_role (const char *name, Clues clues)
 {
   if (has (clues, INDUCTOR_POINTWISE))
     return is_inductor_cast (name) ? LULL_ROLE_CAST : LULL_ROLE_ELEMENTWISE;
+  if (has (clues, INDUCTOR_REDUCTION) && has (clues, SOFTMAX))
+    return LULL_ROLE_SOFTMAX;
   if (has (clues, INDUCTOR_REDUCTION))
     return has (clues, NORMALIZATION) ? LULL_ROLE_NORMALIZATION : LULL_ROLE_REDUCTION;
   if (has (clues, INDUCTOR_TEMPLATE) && has (clues, ATTENTION))

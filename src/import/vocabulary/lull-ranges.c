@@ -8,6 +8,8 @@
 /* Matched against a name's first word. */
 static const LullMeaning first_words[] = {
   { LULL_ROLE_VALUE_READ, "aten::item aten::_local_scalar_dense aten::is_nonzero aten::equal aten::allclose" },
+  { LULL_ROLE_ARRAY_READ, "np.asarray(jax.Array)" },
+  { LULL_ROLE_GRADIENT_CHECK, "aten::_is_any_true" },
   { LULL_ROLE_DYNAMIC_SHAPE, "aten::nonzero aten::nonzero_numpy aten::argwhere aten::masked_select aten::unique* "
                              "aten::_unique* aten::bincount aten::repeat_interleave" },
   { LULL_ROLE_TENSOR_COPY, "aten::to aten::_to_copy aten::copy_" },
@@ -39,6 +41,7 @@ static const struct
   { LULL_ROLE_COLLECT_GARBAGE, "Python GC" },
   { LULL_ROLE_INTERPRETER_WAIT, "Waiting for GIL" },
   { LULL_ROLE_INTERPRETER_HOLD, "Holding GIL" },
+  { LULL_ROLE_COMPILED_CALL, "Torch-Compiled Region" },
   { LULL_ROLE_SERVING_STEP, "[Executor] _forward_step" },
   { LULL_ROLE_SERVING_HOST, "gpu_model_runner: preprocess" },
   { LULL_ROLE_SERVING_HOST, "gpu_model_runner: bookkeep" },

@@ -131,20 +131,38 @@ get_per_thread_variety (LullRole role)
   return role;
 }
 
+/* Returns: (nullable): what follows the prefix of a CUDA or HIP function. */
+static const char *
+skip_gpu_prefix (const char *name)
+{
+  static const char *const prefixes[] = { "cuda", "__cuda", "cu64", "cu", "hip" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (name, prefixes[i]))
+      return name + strlen (prefixes[i]);
+  return NULL;
+}
+
+gboolean
+lull_is_gpu_function (const char *name)
+{
+  const char *stem = skip_gpu_prefix (name);
+
+  return stem != NULL && g_ascii_isupper (*stem) && strpbrk (stem, " <(:") == NULL;
+}
+
 LullRole
 lull_role_of_function (const char *name)
 {
-  static const char *const gpu_prefixes[] = { "cuda", "__cuda", "cu64", "cu", "hip" };
+  const char *stem = skip_gpu_prefix (name);
 
-  for (guint i = 0; i < G_N_ELEMENTS (gpu_prefixes); i++)
-    if (g_str_has_prefix (name, gpu_prefixes[i]))
-      {
-        const char *stem = name + strlen (gpu_prefixes[i]);
-        gsize length = strcspn (stem, "_");
-        LullRole role = lull_find_role (gpu_functions, stem, length);
+  if (stem != NULL)
+    {
+      gsize length = strcspn (stem, "_");
+      LullRole role = lull_find_role (gpu_functions, stem, length);
 
-        return lull_words_match ("_ptsz _spt", stem + length) ? get_per_thread_variety (role) : role;
-      }
+      return lull_words_match ("_ptsz _spt", stem + length) ? get_per_thread_variety (role) : role;
+    }
   if (g_str_has_prefix (name, "hsa_"))
     return lull_find_role (hsa_functions, name + 4, strlen (name + 4));
   if (g_str_has_prefix (name, "MPI_"))

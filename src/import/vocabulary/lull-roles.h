@@ -8,6 +8,9 @@ LullRole lull_role_of_function (const char *name);
 /* The role of a function of Level Zero, Unified Runtime, OpenCL or AscendCL. */
 LullRole lull_role_of_device_function (const char *name);
 
+/* Whether @name has the form of a CUDA or HIP function, known or not. */
+gboolean lull_is_gpu_function (const char *name);
+
 /* Whether @name is a function of the C library, Linux or Windows. */
 gboolean lull_is_system_function (const char *name);
 
