@@ -260,13 +260,15 @@ lull_compare_window_init (LullCompareWindow *self)
 GtkWindow *
 lull_compare_window_new (GtkWindow *origin, const LullOpenOptions *before, const LullOpenOptions *after)
 {
-  LullCompareWindow *self = g_object_new (LULL_TYPE_COMPARE_WINDOW, "application", gtk_window_get_application (origin),
-                                          "maximized", gtk_window_is_maximized (origin), NULL);
+  LullCompareWindow *self =
+      g_object_new (LULL_TYPE_COMPARE_WINDOW, "application", gtk_window_get_application (origin), NULL);
   int width;
   int height;
 
   gtk_window_get_default_size (origin, &width, &height);
   gtk_window_set_default_size (GTK_WINDOW (self), width, height);
+  if (gtk_window_is_maximized (origin))
+    lull_maximize_once_shown (GTK_WINDOW (self));
 
   self->loaders[LULL_BEFORE] = lull_loader_new (before);
   self->loaders[LULL_AFTER] = lull_loader_new (after);

@@ -184,3 +184,18 @@ lull_show_toast (AdwToastOverlay *toasts, const char *text, const char *label, c
                                                      "action-name", action, "timeout", is_brief ? 2 : 8, "priority",
                                                      ADW_TOAST_PRIORITY_HIGH, NULL));
 }
+
+static gboolean
+maximize_in_second_frame (GtkWidget *window, GdkFrameClock *clock, gpointer n_frames)
+{
+  if (++*(guint *) n_frames < 2)
+    return G_SOURCE_CONTINUE;
+  gtk_window_maximize (GTK_WINDOW (window));
+  return G_SOURCE_REMOVE;
+}
+
+void
+lull_maximize_once_shown (GtkWindow *window)
+{
+  gtk_widget_add_tick_callback (GTK_WIDGET (window), maximize_in_second_frame, g_new0 (guint, 1), g_free);
+}

@@ -27,3 +27,6 @@ void lull_choose_output (GtkWindow *parent, const char *title, const char *name,
 
 /* Plain text that goes by itself, with a button for @action unless that is NULL. */
 void lull_show_toast (AdwToastOverlay *toasts, const char *text, const char *label, const char *action);
+
+/* Maximizes a new window after its first frame. Weston can disconnect a program whose window asks for it sooner. */
+void lull_maximize_once_shown (GtkWindow *window);

@@ -13,6 +13,9 @@
 #define BACK_BUTTON 8
 #define FORWARD_BUTTON 9
 
+/* What a desktop's panels and the window's shadow take of the screen. */
+#define DESKTOP_MARGIN 160
+
 G_DEFINE_TYPE (LullWindow, lull_window, ADW_TYPE_APPLICATION_WINDOW)
 
 void
@@ -275,9 +278,14 @@ restore_size (LullWindow *self)
   int height;
 
   g_settings_get (lull_settings_get (), "window-size", "(ii)", &width, &height);
+  if (gdk_display_is_composited (gdk_display_get_default ()))
+    {
+      width = width < screen.width ? width : screen.width - DESKTOP_MARGIN;
+      height = height < screen.height ? height : screen.height - DESKTOP_MARGIN;
+    }
   gtk_window_set_default_size (GTK_WINDOW (self), CLAMP (width, 0, screen.width), CLAMP (height, 0, screen.height));
   if (g_settings_get_boolean (lull_settings_get (), "maximized"))
-    gtk_window_maximize (GTK_WINDOW (self));
+    lull_maximize_once_shown (GTK_WINDOW (self));
 }
 
 /* A stray reference can put off disposal, and with it the cancelling of the loader; unrealizing comes at once. */

@@ -1,5 +1,7 @@
 #include "ui/timeline/lull-image-node.h"
 
+#include <math.h>
+
 /* cairo replays a node into a cleared image of the node's size, and then blends that into the window. An image of this
  * size stays in the processor's cache meanwhile, where a whole frame would pass through memory four times. */
 #define STRIP_BYTES (256 << 10)
@@ -73,6 +75,17 @@ wrap_as_strip (cairo_surface_t *image, int density, const graphene_rect_t *bound
   return node;
 }
 
+/* GTK 4.12 and later can scale a window by fractions, and tell so in this property. */
+static gboolean
+is_scaled_by_fraction (GdkSurface *surface)
+{
+  double scale = 1;
+
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (surface), "scale") != NULL)
+    g_object_get (surface, "scale", &scale, NULL);
+  return scale != floor (scale);
+}
+
 GskRenderNode *
 lull_image_node_new (cairo_surface_t *image, int density, GskRenderer *renderer)
 {
@@ -84,6 +97,10 @@ lull_image_node_new (cairo_surface_t *image, int density, GskRenderer *renderer)
   /* A GPU takes a texture fastest. Without one, GTK would convert it on every frame, at five times the cost. */
   if (!GSK_IS_CAIRO_RENDERER (renderer))
     return wrap_as_texture (image, &GRAPHENE_RECT_INIT (0, 0, (float) width, (float) height));
+
+  /* Strips that end between two pixels would show seams. */
+  if (is_scaled_by_fraction (gsk_renderer_get_surface (renderer)))
+    strip_height = height;
 
   strips = g_ptr_array_new_with_free_func ((GDestroyNotify) gsk_render_node_unref);
   for (int top = 0; top < height; top += strip_height)
