@@ -138,6 +138,11 @@ class PrivateByDefault(Outputs):
         self.assert_nowhere(r"rig-07|PROJECT_CODENAME|/tmp/app|1 semaphore", self.every_output(capture("semaphore")))
         self.assertNotIn("PROJECT_CODENAME", "".join(self.every_output(capture("semaphore"), "--include-private").values()))
 
+    def test_short_account_in_a_file_name(self):
+        trace = self.write_trace("run_zqm.json", starved_trace(["reduce_zqm"], annotation="/home/zqm/a.py(1): f"))
+        self.assertEqual(self.ask("info", trace)["sources"][0]["title"], "run_[private].json")
+        self.assertIn("reduce_zqm", self.lull("stats", trace).stdout)
+
     def test_inside_names_and_logs(self):
         frame = "/home/zqmarkuser/zqmarkproject/train.py(12): load_on_zqmarkhost"
         trace = starved_trace(["my_kernel"] * 4, annotation=frame)

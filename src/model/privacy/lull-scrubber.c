@@ -65,11 +65,14 @@ typedef struct
 static gboolean
 has_digits_around (const char *text, guint n_before, char sign, const char *followers)
 {
-  for (guint n_digits = 0; *text != '\0'; text++)
+  for (const char *at = strchr (text, sign); at != NULL; at = strchr (at + 1, sign))
     {
-      if (*text == sign && n_digits >= n_before && text[1] != '\0' && strchr (followers, text[1]) != NULL)
+      guint n_digits = 0;
+
+      while (n_digits < n_before && at - n_digits > text && g_ascii_isxdigit (*(at - n_digits - 1)))
+        n_digits++;
+      if (n_digits == n_before && at[1] != '\0' && strchr (followers, at[1]) != NULL)
         return TRUE;
-      n_digits = g_ascii_isxdigit (*text) ? n_digits + 1 : 0;
     }
   return FALSE;
 }
@@ -99,8 +102,8 @@ static const Rule rules[] = {
   { "(?:" ROOT SOME_FOLDERS "|" SEPARATOR "|^)" HOMES SEPARATOR ACCOUNT_AND_FOLDERS, "…/", "/\\",
     "home|users|documents" },
   { PATH_START "/" USER_ROOTS "/" ACCOUNT_AND_FOLDERS, "…/", "/" },
-  { PATH_START "(?:~[\\w.-]*+|/root)/" FOLDER "*+", "…/", "/", "~|/root" },
-  { ROOT FOLDER "{1,24}+(?=" FILE_NAME ")", "…/", "/\\", "." },
+  { PATH_START "(?:~[\\w.-]*+|/root)/" FOLDER "*+", "…/", "/" },
+  { ROOT FOLDER "{1,24}+(?=" FILE_NAME ")", "…/", "/\\" },
   { "(?<=://)(?!…)[^\\s/\"'<>()]++", LULL_WITHHELD, ":", "://" },
   { "(?<![\\w.+-])[A-Za-z][\\w.+-]*+@[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++", LULL_WITHHELD, "@" },
   { "(?<=\\s)--[A-Za-z].*", LULL_WITHHELD, "-", "--" },
@@ -115,32 +118,22 @@ static const Rule rules[] = {
   { TRACE_HOST, LULL_WITHHELD, "_", ".pt.trace.json" },
 };
 
-/* A set of ASCII characters. */
-typedef struct
-{
-  guint64 bits[2];
-} Letters;
+#define N_PAIR_HASHES 256
 
+/* What the rules' conditions ask of a text, from one pass over it. */
 typedef struct
 {
-  char *text;
-  Letters letters;
-} Needle;
+  const char *text;
+  gboolean is_ascii; /* the rest means nothing otherwise */
+  guint8 has_character[128];
+  guint8 has_pair[N_PAIR_HASHES]; /* by hash_pair() */
+} Survey;
 
 typedef struct
 {
   GRegex *regex;
-  Letters signs;
-  GArray *needles; /* nullable */
+  GStrv needles; /* nullable */
 } Matcher;
-
-/* A text, as the rules' conditions see it. */
-typedef struct
-{
-  const char *text;
-  Letters letters; /* means nothing unless it is ASCII */
-  gboolean is_ascii;
-} Survey;
 
 /* These tell nobody apart, and turn up in ordinary names. */
 static const char anonymous[] =
@@ -154,83 +147,69 @@ struct _LullScrubber
   GHashTable *words;    /* hosts and accounts, in lower case */
   GHashTable *commands; /* each command's arguments, as one text */
   gsize longest_word;
-  guint8 starts_word[256]; /* by a character in lower case */
+  char **word_list;   /* the same words */
+  GHashTable *titles; /* of the capture's files */
 };
 
-static Survey
-survey_text (const char *text)
+/* The same for either case of a letter. */
+static guint
+hash_pair (const char *pair)
 {
-  Survey survey = { text, .is_ascii = TRUE };
-
-  for (const guchar *at = (const guchar *) text; *at != '\0'; at++)
-    {
-      survey.letters.bits[*at >> 6 & 1] |= G_GUINT64_CONSTANT (1) << (*at & 63);
-      survey.is_ascii &= *at < 128;
-    }
-  return survey;
-}
-
-static Letters
-add_lower_case (Letters letters)
-{
-  const guint64 capitals = ((G_GUINT64_CONSTANT (1) << 26) - 1) << ('A' - 64);
-
-  letters.bits[1] |= (letters.bits[1] & capitals) << ('a' - 'A');
-  return letters;
+  return ((guint) (pair[0] | 0x20) * 37 + (guint) (pair[1] | 0x20)) % N_PAIR_HASHES;
 }
 
 static void
-clear_needle (gpointer needle)
+survey_text (Survey *self, const char *text)
 {
-  g_free (((Needle *) needle)->text);
+  guint all_bits = 0;
+
+  *self = (Survey){ text };
+  for (const char *at = text; *at != '\0'; at++)
+    {
+      self->has_character[*at & 127] = TRUE;
+      self->has_pair[hash_pair (at)] = TRUE;
+      all_bits |= (guchar) *at;
+    }
+  self->is_ascii = all_bits < 128;
 }
 
-static Matcher
-make_matcher (const Rule *rule)
+/* FALSE only if the text holds none of them, in any case. */
+static gboolean
+may_hold_any (const Survey *survey, char *const *needles)
 {
-  Matcher matcher = { g_regex_new (rule->pattern, 0, 0, NULL), survey_text (rule->signs).letters };
-  g_autofree char **texts = NULL;
+  for (; *needles != NULL; needles++)
+    {
+      const char *pair = *needles;
 
-  if (rule->needles == NULL)
-    return matcher;
-  texts = g_strsplit (rule->needles, "|", -1);
-  matcher.needles = g_array_new (FALSE, FALSE, sizeof (Needle));
-  g_array_set_clear_func (matcher.needles, clear_needle);
-  for (char **text = texts; *text != NULL; text++)
-    g_array_append_vals (matcher.needles, &(Needle){ *text, survey_text (*text).letters }, 1);
-  return matcher;
+      while (pair[1] != '\0' && survey->has_pair[hash_pair (pair)])
+        pair++;
+      if (pair[1] == '\0')
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static gboolean
-holds_needle (const Survey *survey, const Needle *needle)
+holds_any_sign (const Survey *survey, const char *signs)
 {
-  Letters letters = add_lower_case (survey->letters);
-
-  if ((needle->letters.bits[0] & ~letters.bits[0]) != 0 || (needle->letters.bits[1] & ~letters.bits[1]) != 0)
-    return FALSE;
-  for (const char *start = survey->text; *start != '\0'; start++)
-    if ((*start | 0x20) == (needle->text[0] | 0x20)
-        && g_ascii_strncasecmp (start, needle->text, strlen (needle->text)) == 0)
-      return TRUE;
-  return FALSE;
+  while (*signs != '\0' && !survey->has_character[(guchar) *signs])
+    signs++;
+  return *signs != '\0';
 }
 
 /* Outside ASCII, a pattern has more digits and more ways to spell a letter. */
 static gboolean
 may_match (const LullScrubber *self, guint number, const Survey *survey)
 {
-  const Matcher *matcher = &self->matchers[number];
+  const Rule *rule = &rules[number];
 
   if (!survey->is_ascii)
-    return strpbrk (survey->text, rules[number].signs) != NULL;
-  if (((matcher->signs.bits[0] & survey->letters.bits[0]) | (matcher->signs.bits[1] & survey->letters.bits[1])) == 0)
+    return strpbrk (survey->text, rule->signs) != NULL;
+  if (!holds_any_sign (survey, rule->signs))
     return FALSE;
-  if (matcher->needles == NULL)
-    return rules[number].has_shape == NULL || rules[number].has_shape (survey->text);
-  for (guint i = 0; i < matcher->needles->len; i++)
-    if (holds_needle (survey, &g_array_index (matcher->needles, Needle, i)))
-      return TRUE;
-  return FALSE;
+  if (rule->needles != NULL)
+    return may_hold_any (survey, self->matchers[number].needles);
+  return rule->has_shape == NULL || rule->has_shape (survey->text);
 }
 
 static void
@@ -242,7 +221,6 @@ add_word (LullScrubber *self, const char *text, gsize length)
   if (length == 0 || length > MAX_SECRET_LENGTH || strspn (word, DIGITS) == length
       || strstr (anonymous, padded) != NULL)
     return;
-  self->starts_word[(guchar) word[0]] = TRUE;
   self->longest_word = MAX (self->longest_word, length);
   g_hash_table_add (self->words, g_steal_pointer (&word));
 }
@@ -308,13 +286,16 @@ lull_scrubber_new (const LullCapture *capture)
   const LullSource *sources = capture->sources;
 
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
-    self->matchers[i] = make_matcher (&rules[i]);
+    self->matchers[i] = (Matcher){ g_regex_new (rules[i].pattern, 0, 0, NULL),
+                                   rules[i].needles != NULL ? g_strsplit (rules[i].needles, "|", -1) : NULL };
   self->home = g_regex_new ("(?:" SEPARATOR HOMES SEPARATOR "|" ACCOUNT_PREFIXES ")(" PART ")", G_REGEX_RAW, 0, NULL);
   self->words = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->titles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->commands = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   for (guint i = 0; i < capture->n_sources; i++)
     {
+      g_hash_table_add (self->titles, g_strdup (sources[i].title));
       learn_trace_host (self, trace_host, sources[i].title);
       learn_title (self, sources[i].title, g_get_host_name ());
       learn_title (self, sources[i].title, g_get_user_name ());
@@ -328,6 +309,7 @@ lull_scrubber_new (const LullCapture *capture)
       if (strstr (text, ".py") != NULL)
         add_accounts_of_paths (self, text);
     }
+  self->word_list = (char **) g_hash_table_get_keys_as_array (self->words, NULL);
   return self;
 }
 
@@ -337,9 +319,11 @@ lull_scrubber_free (LullScrubber *self)
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
     {
       g_regex_unref (self->matchers[i].regex);
-      g_clear_pointer (&self->matchers[i].needles, g_array_unref);
+      g_strfreev (self->matchers[i].needles);
     }
   g_regex_unref (self->home);
+  g_free (self->word_list);
+  g_hash_table_unref (self->titles);
   g_hash_table_unref (self->words);
   g_hash_table_unref (self->commands);
   g_free (self);
@@ -349,8 +333,9 @@ static char *
 apply_rules (const LullScrubber *self, const char *text)
 {
   char *current = g_utf8_make_valid (text, -1);
-  Survey survey = survey_text (current);
+  Survey survey;
 
+  survey_text (&survey, current);
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
     if (may_match (self, i, &survey))
       {
@@ -360,7 +345,7 @@ apply_rules (const LullScrubber *self, const char *text)
         if (next == NULL)
           return g_strdup (LULL_WITHHELD);
         current = next;
-        survey = survey_text (current);
+        survey_text (&survey, current);
       }
   return current;
 }
@@ -397,12 +382,12 @@ marks_identity (char neighbour)
 
 /* The length of the longest host or account that starts at @start of @text, or 0. */
 static gsize
-match_word (const LullScrubber *self, const char *text, gsize start)
+match_word (const LullScrubber *self, const char *text, gsize start, gsize distinctive_length)
 {
   char word[MAX_SECRET_LENGTH + 1];
   gsize matched = 0;
 
-  if ((start > 0 && g_ascii_isalnum (text[start - 1])) || !self->starts_word[(guchar) g_ascii_tolower (text[start])])
+  if (start > 0 && g_ascii_isalnum (text[start - 1]))
     return 0;
   for (gsize length = 1; length <= self->longest_word && text[start + length - 1] != '\0'; length++)
     {
@@ -411,7 +396,7 @@ match_word (const LullScrubber *self, const char *text, gsize start)
       word[length - 1] = g_ascii_tolower (text[start + length - 1]);
       word[length] = '\0';
       if (!g_ascii_isalnum (next) && g_hash_table_contains (self->words, word)
-          && (length >= DISTINCTIVE_LENGTH || strpbrk (word, DIGITS) != NULL || marks_identity (next)
+          && (length >= distinctive_length || strpbrk (word, DIGITS) != NULL || marks_identity (next)
               || (start > 0 && marks_identity (text[start - 1]))))
         matched = length;
     }
@@ -419,13 +404,13 @@ match_word (const LullScrubber *self, const char *text, gsize start)
 }
 
 static char *
-remove_words (const LullScrubber *self, const char *text)
+remove_words (const LullScrubber *self, const char *text, gsize distinctive_length)
 {
   GString *result = g_string_new (NULL);
 
   for (gsize i = 0; text[i] != '\0';)
     {
-      gsize length = match_word (self, text, i);
+      gsize length = match_word (self, text, i, distinctive_length);
 
       if (length > 0)
         g_string_append (result, LULL_WITHHELD);
@@ -439,15 +424,13 @@ remove_words (const LullScrubber *self, const char *text)
 gboolean
 lull_scrubber_may_change (const LullScrubber *self, const char *text)
 {
-  Survey survey = survey_text (text);
+  Survey survey;
 
-  if (!survey.is_ascii || find_arguments (self, text) != NULL)
+  survey_text (&survey, text);
+  if (!survey.is_ascii || may_hold_any (&survey, self->word_list) || find_arguments (self, text) != NULL)
     return TRUE;
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
     if (may_match (self, i, &survey))
-      return TRUE;
-  for (gsize i = 0; self->longest_word > 0 && text[i] != '\0'; i++)
-    if (match_word (self, text, i) > 0)
       return TRUE;
   return FALSE;
 }
@@ -458,7 +441,8 @@ lull_scrubber_clean (const LullScrubber *self, const char *text)
   g_autofree char *without_arguments = remove_arguments (self, text);
   g_autofree char *without_paths = apply_rules (self, without_arguments);
 
-  return remove_words (self, without_paths);
+  /* People name files after themselves, however short their name is. */
+  return remove_words (self, without_paths, g_hash_table_contains (self->titles, text) ? 1 : DISTINCTIVE_LENGTH);
 }
 
 static gpointer
