@@ -165,6 +165,23 @@ find_pace (LullAnalysisPrivate *self)
     }
 }
 
+/* Kernels that run side by side add up to more than the time in which the GPUs computed, so each gets its share. */
+static void
+find_main_role (LullAnalysis *analysis, const gint64 roles_ns[LULL_N_ROLES], double compute_ns)
+{
+  double total_ns = (double) roles_ns[LULL_ROLE_NONE];
+  gint64 most_ns = 0;
+
+  for (LullRole role = LULL_ROLE_NONE + 1; role < LULL_N_ROLES; role++)
+    {
+      total_ns += (double) roles_ns[role];
+      if (roles_ns[role] > most_ns)
+        analysis->main_role = role;
+      most_ns = MAX (most_ns, roles_ns[role]);
+    }
+  analysis->main_role_ns = total_ns > compute_ns ? (gint64) ((double) most_ns * compute_ns / total_ns) : most_ns;
+}
+
 static void
 conclude (Work *work)
 {
@@ -186,12 +203,7 @@ conclude (Work *work)
     }
   lull_sum_bounds (steady, capture->n_gpus, shares);
   analysis->bound = lull_choose_bound (shares);
-  for (LullRole role = LULL_ROLE_NONE + 1; role < LULL_N_ROLES; role++)
-    if (work->roles_ns[role] > analysis->main_role_ns && !lull_role_has (role, LULL_TRAIT_COMMUNICATES))
-      {
-        analysis->main_role = role;
-        analysis->main_role_ns = work->roles_ns[role];
-      }
+  find_main_role (analysis, work->roles_ns, shares[LULL_BOUND_COMPUTE]);
   analysis->replay_error = lull_span_length (analysis->run) > 0
                                ? (double) work->contradiction_ns / (double) lull_span_length (analysis->run)
                                : 0;

@@ -88,6 +88,7 @@ typedef enum
   LULL_ROLE_TRANSFER,    /* other communication: send, receive, broadcast */
   LULL_ROLE_MATRIX,      /* a matrix product */
   LULL_ROLE_MATRIX_FP32, /* one in single precision that uses no tensor cores */
+  LULL_ROLE_MATRIX_FP64,
   LULL_ROLE_ATTENTION,
   LULL_ROLE_CONVOLUTION,
   LULL_ROLE_CONVOLUTION_FP32, /* likewise */
@@ -95,6 +96,8 @@ typedef enum
   LULL_ROLE_SOFTMAX,
   LULL_ROLE_REDUCTION,
   LULL_ROLE_ELEMENTWISE,
+  LULL_ROLE_CONCATENATE,
+  LULL_ROLE_SPIN,      /* does nothing for a given time, on purpose */
   LULL_ROLE_CAST,      /* only copies a tensor, or changes its type */
   LULL_ROLE_TRANSPOSE, /* only changes a tensor's layout, as from NCHW to NHWC */
   LULL_ROLE_BLIT,      /* carries out a copy or a memset for the runtime */

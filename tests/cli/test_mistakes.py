@@ -74,6 +74,9 @@ class Python(MistakeTest):
         finding = self.assert_chore("garbage-collection", pause_in("Python GC", "python_function"))
         self.assertIn("gc.freeze()", finding["advice"])
 
+    def test_a_call_of_the_collector(self):
+        self.assert_chore("garbage-collection", pause_in("<built-in function collect>", "python_function"))
+
     def test_equal_pauses_in_changing_places_suggest_collections(self):
         program = functools.partial(layered, {7: 80 * MS, 15: 84 * MS, 28: 78 * MS})
         self.assertIn("record_python_gc_info", " ".join(self.assert_found("garbage-collection", program, "possible")["recapture"]))

@@ -130,6 +130,43 @@ class Work(SketchTest):
         self.assert_no_work(busy(launching(("filter", 200), (ADD, 80), (ADD, 80))))
         self.assert_no_work(busy(launching(("filter", 500), *[(ADD, 2 * MS)] * 6)))
 
+    def test_large_kernels_are_fused_only_if_their_formulas_are_most_of_the_work(self):
+        terms = [(ADD.replace("add", name), MS) for name in ("add", "mul", "pow", "rsqrt")]
+        self.assert_work("unfused-kernels", busy(launching(("filter", 2 * MS), *terms)), 12 * 2 * MS)
+        self.assert_no_work(busy(launching(("filter", 8 * MS), *terms)))
+
+    def test_double_precision_counts_only_in_training(self):
+        def step(sketch, _):
+            sketch.launch("sm90_xmma_gemm_f64f64_f64f64_f64_nn_n_tilesize64x128x16", 4 * MS)
+
+        def training(sketch, number):
+            with sketch.inside("autograd::engine::evaluate_function: MmBackward0", "cpu_op"):
+                step(sketch, number)
+
+        self.assertIn("FP64", self.assert_work("slow-math", busy(training), 12 * 2 * MS)["work"][0]["title"])
+        self.assert_no_work(busy(step))
+
+    def test_concatenation(self):
+        cat = "void at::native::(anonymous namespace)::CatArrayBatchedCopy<float, 4>(float*)"
+        answer = self.assert_work("layout-conversion", busy(launching(("attend", MS), (cat, 3 * MS))), 12 * 3 * MS)
+        self.assertIn("torch.cat", answer["work"][0]["title"])
+        self.assert_no_work(busy(launching(("attend", 20 * MS), (cat, MS))))
+
+    def test_small_grid(self):
+        def program(name, grid, streams=1):
+            return busy(lambda sketch, step: sketch.launch(name, 4 * MS, stream=7 + step % streams, grid=grid))
+
+        answer = self.assert_work("slow-kernel", program("quantize", 8), 12 * 2 * MS)
+        self.assertEqual(answer["work"][0]["mistake"], "small-grid")
+        for other in program("quantize", 100), program("quantize", 8, 4), program("at::cuda::spin_kernel(long)", 1):
+            self.assert_no_work(other)
+
+    def test_kernels_side_by_side_share_the_verdicts_time(self):
+        def step(sketch, _):
+            sketch.launch(BF16_PRODUCT, 4 * MS, grid=40)
+            sketch.launch("filter", 4 * MS, stream=8, grid=40)
+        self.assertIn("50% is matrix products", self.stalls(busy(step))["verdict"])
+
     def test_shares_its_numbers_with_stalls(self):
         def step(sketch, number):
             launching((FP32_PRODUCT, 20 * MS), (TRANSPOSE, 4 * MS))(sketch, number)

@@ -179,6 +179,7 @@ test_short_names (void)
     { "void at::native::(anonymous namespace)::cat<float, f(int)>(float*)", "at::native::cat" },
     { "void <unnamed>::softmax_warp_forward<float, 10>(float*)", "softmax_warp_forward" },
     { "std::enable_if<true, void>::type internal::gemv<int>(int)", "internal::gemv" },
+    { "std::enable_if<((8)>(0)), void>::type norm::fused<8>(int)", "norm::fused" },
     { "void at::<unnamed>::fill<int>(int)", "at::fill" },
     { "render(float*, int)", "render" },
     { "Memcpy HtoD (pageable)", "Memcpy HtoD (pageable)" },

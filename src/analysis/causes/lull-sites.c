@@ -50,14 +50,18 @@ is_step (const LullShape *shape, const LullFound *range)
          && lull_stems_match (shape->capture, step, range->event.name);
 }
 
-/* XLA records many ranges of its own inside each call of a compiled function. */
+/* Compilers record many ranges of their own inside each call of a compiled function. */
 static gboolean
-is_inside_jit_call (const LullShape *shape, const GArray *ranges, const LullFound *range)
+is_inside_compiled_call (const LullShape *shape, const GArray *ranges, const LullFound *range)
 {
-  for (guint i = 0; i < ranges->len && shape->has_role[LULL_ROLE_JIT_CALL]; i++)
-    if (lull_shape_get_role (shape, g_array_index (ranges, LullFound, i).event.name) == LULL_ROLE_JIT_CALL
-        && is_inside (&range->event, &g_array_index (ranges, LullFound, i).event))
-      return TRUE;
+  for (guint i = 0; i < ranges->len; i++)
+    {
+      const LullEvent *call = &g_array_index (ranges, LullFound, i).event;
+      LullRole role = lull_shape_get_role (shape, call->name);
+
+      if ((role == LULL_ROLE_JIT_CALL || role == LULL_ROLE_COMPILED_CALL) && is_inside (&range->event, call))
+        return TRUE;
+    }
   return FALSE;
 }
 
@@ -72,7 +76,7 @@ get_rank (const LullShape *shape, const GArray *ranges, const LullFound *range)
     return RANK_ACTIVITY;
   if (lull_role_has (name.role, LULL_TRAIT_PLUMBING) || name.text[0] == '\0')
     return RANK_NONE;
-  if (name.role == LULL_ROLE_NONE && is_inside_jit_call (shape, ranges, range))
+  if (name.role == LULL_ROLE_NONE && is_inside_compiled_call (shape, ranges, range))
     return RANK_NONE;
   if (is_step (shape, range))
     return RANK_STEP;

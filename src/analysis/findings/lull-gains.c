@@ -185,8 +185,19 @@ replay_account (LullSurvey *survey, LullAccount *account)
   else if (mistake != NULL && mistake->fix != LULL_FIX_STALLS)
     remove_episodes (&fix, mistake->fix == LULL_FIX_EPISODES);
   else
-    for (guint i = 0; i < account->stalls->len; i++)
-      fix_stall (&fix, lull_stalls_get (survey->stalls, g_array_index (account->stalls, guint32, i)));
+    {
+      gint64 cuts_ns = 0;
+
+      for (guint i = 0; i < account->stalls->len; i++)
+        {
+          const LullStall *stall = lull_stalls_get (survey->stalls, g_array_index (account->stalls, guint32, i));
+
+          fix_stall (&fix, stall);
+          lull_add_time (&cuts_ns, stall->cut_ns);
+        }
+      /* Host code is taken out whole, also where the GPU was still busy. */
+      removed_ns = MAX (removed_ns, cuts_ns);
+    }
   if (account->key.cause < LULL_N_CAUSES)
     remove_edges (&fix);
   if (account->key.cause == LULL_CAUSE_LAUNCH_BOUND || mistake == &lull_eager_execution)

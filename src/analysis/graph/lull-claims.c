@@ -43,28 +43,53 @@ limit_blocks (guint64 blocks, guint64 available, guint64 usual, guint64 needed)
   return available > 0 && needed > 0 ? MIN (blocks, MAX (available / needed, 1)) : blocks;
 }
 
-double
-lull_graph_get_claim (const LullGraph *self, const LullFound *kernel)
+/* Returns: (nullable): NULL if the capture does not say. */
+static const LaunchSize *
+find_launch_size (const LullGraph *self, const LullFound *kernel)
 {
-  const LullGpuFacts *gpu = &self->capture->tracks[kernel->ref.track].gpu->facts;
   /* Launches of one name that take about as long have about the same size. */
   gpointer key = GSIZE_TO_POINTER ((gsize) kernel->event.name << 6
                                    | g_bit_storage ((gulong) lull_event_get_duration (&kernel->event)) % 64);
   LaunchSize *size = g_hash_table_lookup (self->launch_sizes, key);
-  guint32 multiprocessors;
-  guint64 resident;
 
   if (size == NULL && g_hash_table_size (self->launch_sizes) < MAX_LOOKUPS)
     {
       size = read_launch_size (self->capture, kernel->ref);
       g_hash_table_insert (self->launch_sizes, key, size);
     }
-  if (size == NULL || size->blocks == 0)
-    return -1;
-  multiprocessors = size->multiprocessors > 0 ? size->multiprocessors : gpu->multiprocessors;
+  return size != NULL && size->blocks > 0 ? size : NULL;
+}
+
+/* A kernel in a green context has only some of the GPU's. Returns 0 if unknown. */
+static guint32
+count_multiprocessors (const LullGraph *self, const LullFound *kernel, const LaunchSize *size)
+{
+  if (size == NULL)
+    return 0;
+  return size->multiprocessors > 0 ? size->multiprocessors
+                                   : self->capture->tracks[kernel->ref.track].gpu->facts.multiprocessors;
+}
+
+double
+lull_graph_get_reach (const LullGraph *self, LullNodeId work)
+{
+  LullFound kernel = lull_graph_get_event (self, work);
+  const LaunchSize *size = find_launch_size (self, &kernel);
+  guint32 multiprocessors = count_multiprocessors (self, &kernel, size);
+
+  return multiprocessors > 0 ? MIN (1, size->blocks / multiprocessors) : -1;
+}
+
+double
+lull_graph_get_claim (const LullGraph *self, const LullFound *kernel)
+{
+  const LullGpuFacts *gpu = &self->capture->tracks[kernel->ref.track].gpu->facts;
+  const LaunchSize *size = find_launch_size (self, kernel);
+  guint32 multiprocessors = count_multiprocessors (self, kernel, size);
+  guint64 resident;
+
   if (multiprocessors == 0)
     return -1;
-
   resident = limit_blocks (G_MAXUINT64, gpu->blocks_per_multiprocessor, USUAL_BLOCKS, 1);
   resident = limit_blocks (resident, gpu->threads_per_multiprocessor, USUAL_THREADS, size->threads);
   resident = limit_blocks (resident, gpu->registers_per_multiprocessor, USUAL_REGISTERS, size->registers);

@@ -287,6 +287,9 @@ const LullTrack *lull_graph_get_thread_track (const LullGraph *self, LullNodeId 
 /* The share of its GPU that a kernel can fill, from 0 to 1, or a negative number if its launch size is unknown. */
 double lull_graph_get_claim (const LullGraph *self, const LullFound *kernel);
 
+/* The share of the multiprocessors that get any of the kernel's blocks, or a negative number likewise. */
+double lull_graph_get_reach (const LullGraph *self, LullNodeId work);
+
 /* lull-loading.c */
 
 /* How much of @span the overhead records of @role on the thread of @call cover, or -1. Some profilers name no thread.

@@ -34,6 +34,17 @@ belongs_with (const LullArrival *first, const LullArrival *other)
   return first->ends_together || spread_ns <= MAX (MIN_SPREAD_NS, length_ns / 2);
 }
 
+/* A send can end at once, with its data in a buffer, while a receive waits on through several sends between other
+ * ranks. The receive belongs with the last of them. */
+static gboolean
+has_later_partner (const LullArrival *first, const LullArrival *other)
+{
+  for (const LullArrival *later = first + 1; later < other && !first->ends_together; later++)
+    if (!later->is_matched && later->rank != other->rank && later->span.start_ns > first->span.end_ns + MIN_SPREAD_NS)
+      return TRUE;
+  return FALSE;
+}
+
 void
 lull_find_meetings (GArray *arrivals, guint n_ranks, LullMeetingFunc func, gpointer data)
 {
@@ -57,7 +68,7 @@ lull_find_meetings (GArray *arrivals, guint n_ranks, LullMeetingFunc func, gpoin
       turns[first->rank] = i + 1;
       for (LullArrival *other = &all[i + 1];
            other < end && other->name == first->name && other->communicator == first->communicator; other++)
-        if (turns[other->rank] != i + 1 && belongs_with (first, other))
+        if (turns[other->rank] != i + 1 && belongs_with (first, other) && !has_later_partner (first, other))
           {
             turns[other->rank] = i + 1;
             other->is_matched = TRUE;

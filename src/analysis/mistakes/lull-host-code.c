@@ -37,6 +37,13 @@ calls_many_operators (const LullCapture *capture, const LullFound *range)
   return n_inside > (guint64) (lull_event_get_duration (&range->event) / LULL_DELAY_NS);
 }
 
+/* The other operators copy, wait or run further code. */
+static gboolean
+computes (LullRole role)
+{
+  return role == LULL_ROLE_OPERATOR || role == LULL_ROLE_MULTI_TENSOR || role == LULL_ROLE_OPTIMIZER;
+}
+
 /* The outermost operator that fills most of the stall, if it gives the GPU nothing to do. */
 static gboolean
 find_host_operator (const LullGraph *graph, const LullStall *stall, LullFound *found)
@@ -51,12 +58,12 @@ find_host_operator (const LullGraph *graph, const LullStall *stall, LullFound *f
       const LullFound *range = &g_array_index (ranges, LullFound, i);
       LullRole role = lull_shape_get_role (graph->shape, range->event.name);
 
-      if (lull_role_has (role, LULL_TRAIT_OPERATOR)
+      if ((lull_role_has (role, LULL_TRAIT_OPERATOR) || role == LULL_ROLE_OPTIMIZER)
           && (outermost == NULL
               || lull_event_get_duration (&range->event) > lull_event_get_duration (&outermost->event)))
         outermost = range;
     }
-  if (outermost == NULL || lull_shape_get_role (graph->shape, outermost->event.name) != LULL_ROLE_OPERATOR)
+  if (outermost == NULL || !computes (lull_shape_get_role (graph->shape, outermost->event.name)))
     return FALSE;
   *found = *outermost;
   return !makes_call (graph, stall->chain, &found->event) && !calls_many_operators (graph->capture, found);
@@ -111,7 +118,8 @@ const LullMistakeInfo lull_host_operator = {
     .titles = { { N_ ("{culprit} runs on the CPU while the GPU waits") } },
     .explanation = { { N_ ("The GPU lost {time} while {where} was in {culprit}.") }, { N_ ("An operator runs where its tensors are, and a new tensor is made on the CPU unless a device is given.") } },
     .evidence = { { N_ ("The operator is slow again and again, and launches nothing.") } },
-    .advice = { { N_ ("Do this on the GPU: create the tensor there with device=\"cuda\", also its random generator, or move its input there first. If the result never changes, make it once. If it prepares data, move it into the DataLoader’s workers.") } },
+    .advice = { { N_ ("Keep the weights and the optimizer’s state on the GPU if they fit, perhaps sharded or in 8 bits. Otherwise use a fused optimizer for the CPU, and overlap it with the next step."), .role = LULL_ROLE_OPTIMIZER },
+                { N_ ("Do this on the GPU: create the tensor there with device=\"cuda\", also its random generator, or move its input there first. If the result never changes, make it once. If it prepares data, move it into the DataLoader’s workers.") } },
     .wants = LULL_WANT_STACKS,
   },
 };

@@ -29,6 +29,7 @@ static const LullMistakeInfo *const mistakes[] = {
   &lull_input_preparation,
   &lull_unfused_attention,
   &lull_small_collectives,
+  &lull_small_grid,
 };
 
 const LullMistakeInfo *

@@ -88,8 +88,9 @@ gboolean lull_workload_includes (const LullWorkload *self, const LullNode *work)
 /* Whether so much time is worth a finding. */
 gboolean lull_workload_is_substantial (const LullWorkload *self, gint64 total_ns);
 
-/* lull-mistakes.c */
-void lull_workload_find_mistakes (const LullWorkload *self);
+void lull_workload_find_slow_runs (const LullWorkload *self); /* lull-slow-runs.c */
+void lull_workload_examine_kinds (const LullWorkload *self);  /* lull-kinds.c */
+void lull_workload_find_mistakes (const LullWorkload *self);  /* lull-mistakes.c */
 
 /* lull-inquiry.c: tools for recognising a mistake. */
 
@@ -133,6 +134,7 @@ extern const LullMistakeInfo lull_read_back, lull_blocking_upload, lull_anomaly_
 extern const LullMistakeInfo lull_unfused_optimizer, lull_serving_host, lull_eager_execution; /* lull-launching.c */
 extern const LullMistakeInfo lull_host_operator, lull_input_preparation;                      /* lull-host-code.c */
 extern const LullMistakeInfo lull_unfused_attention, lull_small_collectives;                  /* lull-pieces.c */
+extern const LullMistakeInfo lull_small_grid;                                                 /* lull-small-grids.c */
 extern const LullMistakeInfo lull_cpu_quota, lull_too_few_cores;                              /* lull-cores.c */
 extern const LullMistakeInfo lull_pipeline_bubble, lull_uneven_ranks;                         /* lull-balance.c */
 

@@ -24,7 +24,7 @@ has_base_role (const LullNode *work, LullRole role)
 static gboolean
 is_elementwise (const LullNode *work)
 {
-  return work->role == LULL_ROLE_ELEMENTWISE || work->role == LULL_ROLE_CAST || work->kind == LULL_EVENT_MEMSET;
+  return has_base_role (work, LULL_ROLE_ELEMENTWISE) || work->role == LULL_ROLE_CAST || work->kind == LULL_EVENT_MEMSET;
 }
 
 /* The kernels around a softmax, if a matrix product comes before and after them. */

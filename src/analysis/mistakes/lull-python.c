@@ -131,7 +131,7 @@ const LullMistakeInfo lull_garbage_collection = {
     .titles = { { N_ ("Python’s garbage collector stops the GPU"), .role = LULL_ROLE_COLLECT_GARBAGE }, { N_ ("Long pauses in changing places, likely Python’s garbage collector") } },
     .explanation = { { N_ ("The GPU lost {time} while {where} stood still.") }, { N_ ("A full collection visits every object that Python tracks, wherever the program happens to be.") } },
     .evidence = { { N_ ("The profiler recorded the collection."), .role = LULL_ROLE_COLLECT_GARBAGE }, { N_ ("The pauses are about equally long, and lie in code that is quick at other times.") } },
-    .advice = { { N_ ("Call gc.collect() and then gc.freeze() once the model and the data are set up. Or call gc.disable() and collect by hand every few hundred steps, on all ranks in the same step.") } },
+    .advice = { { N_ ("Take any gc.collect() out of the loop, and call it and then gc.freeze() once the model and the data are set up. Or call gc.disable() and collect by hand every few hundred steps, on all ranks in the same step.") } },
     .wants = LULL_WANT_COLLECTIONS,
   },
 };

@@ -277,6 +277,7 @@ lull_plan_build (LullPlan *self, const LullStalls *stalls)
   g_array_set_size (self->goals, 0);
   g_array_set_size (self->beats, 0);
   self->graph = graph;
+  self->biased_run = G_MAXUINT;
   self->n_points = graph->n_nodes * 2;
   reserve (self, graph->n_edges + list->len);
 

@@ -38,6 +38,13 @@ typedef struct
   gint64 slack_ns;
 } LullGoal;
 
+typedef struct
+{
+  gint64 gain_ns;       /* of the job that gains most, or else loses most */
+  gint64 step_gain_ns;  /* how much longer paced threads now wait for their beat */
+  gint64 joint_gain_ns; /* how much sooner all jobs have ended */
+} LullOutcome;
+
 typedef struct _LullCapacity LullCapacity;
 
 typedef struct
@@ -61,6 +68,8 @@ typedef struct
   guint32 max_edges;
   guint32 *waiters; /* by point: the first chain that waits for it */
   LullCapacity *capacity;
+  LullOutcome bias; /* of the unchanged run, under that capacity */
+  guint biased_run; /* G_MAXUINT until it is measured */
 } LullPlan;
 
 LullPlan *lull_plan_new (void);
@@ -96,13 +105,6 @@ void lull_plan_scale_work (LullPlan *self, LullNodeId work, double factor);
 void lull_plan_scale_host (LullPlan *self, guint32 chain, LullSpan span, double factor, gboolean with_work);
 
 /* lull-replay.c */
-
-typedef struct
-{
-  gint64 gain_ns;       /* of the job that gains most, or else loses most */
-  gint64 step_gain_ns;  /* how much longer paced threads now wait for their beat */
-  gint64 joint_gain_ns; /* how much sooner all jobs have ended */
-} LullOutcome;
 
 LullOutcome lull_plan_replay (LullPlan *self, guint run);
 

@@ -189,6 +189,23 @@ get_window_length (const LullGraph *graph, guint run)
       graph->span, (LullSpan){ own->phase_starts_ns[LULL_PHASE_WARM_UP], own->phase_starts_ns[LULL_PHASE_TEARDOWN] }));
 }
 
+/* Sharing is only modelled, so even the unchanged run can come out a little shorter or longer than it was. */
+static LullOutcome
+measure_unchanged (const LullPlan *self, guint run)
+{
+  guint32 n_edges = self->edge_starts[self->n_points];
+  g_autofree gint64 *cuts_ns = g_new0 (gint64, self->n_points);
+  g_autofree LullPlanEdge *edges = g_memdup2 (self->edges, n_edges * sizeof *edges);
+  LullPlan unchanged = *self;
+
+  for (guint32 i = 0; i < n_edges; i++)
+    edges[i].is_off = edges[i].is_broken;
+  unchanged.cuts_ns = cuts_ns;
+  unchanged.edges = edges;
+  run_all (&unchanged, TRUE);
+  return measure (&unchanged, run);
+}
+
 LullOutcome
 lull_plan_replay (LullPlan *self, guint run)
 {
@@ -205,6 +222,12 @@ lull_plan_replay (LullPlan *self, guint run)
     self->capacity = lull_capacity_new (self->graph);
   if (!lull_capacity_is_short (self->capacity))
     return outcome;
+  if (self->biased_run != run)
+    self->bias = measure_unchanged (self, run);
+  self->biased_run = run;
   run_all (self, TRUE);
-  return measure (self, run);
+  outcome = measure (self, run);
+  outcome.gain_ns -= self->bias.gain_ns;
+  outcome.joint_gain_ns -= self->bias.joint_gain_ns;
+  return outcome;
 }

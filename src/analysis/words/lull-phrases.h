@@ -54,7 +54,7 @@ typedef struct
   LullSentence titles[8]; /* the first that fits */
   LullSentence explanation[5];
   LullSentence evidence[3];
-  LullSentence advice[5]; /* the first that fits */
+  LullSentence advice[7]; /* the first that fits */
   LullWants wants;
 } LullPhrases;
 

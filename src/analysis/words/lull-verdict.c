@@ -87,6 +87,10 @@ get_kernels_label (LullRole role)
       return _ ("matrix products");
     case LULL_ROLE_MATRIX_FP32:
       return _ ("FP32 matrix products");
+    case LULL_ROLE_MATRIX_FP64:
+      return _ ("FP64 matrix products");
+    case LULL_ROLE_CONCATENATE:
+      return _ ("concatenation");
     case LULL_ROLE_CONVOLUTION:
       return _ ("convolutions");
     case LULL_ROLE_CONVOLUTION_FP32:

@@ -9,6 +9,7 @@
 
 /* Python's built-in functions, and its methods after their type. */
 static const LullMeaning python_functions[] = {
+  { LULL_ROLE_COLLECT_GARBAGE, "collect" },
   { LULL_ROLE_SLEEP, "sleep" },
   { LULL_ROLE_IO, "read readv pread write writev pwrite open fsync stat listdir scandir _io.BufferedReader.read* "
                   "_io.BufferedWriter.write _io.BufferedWriter.flush _io.FileIO.read* _io.FileIO.write "

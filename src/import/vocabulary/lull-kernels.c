@@ -32,6 +32,7 @@ typedef enum
   ATEN_LOOP,
   ATEN_COPY,
   SINGLE_PRECISION,
+  DOUBLE_PRECISION,
   OTHER_PRECISION,
 
   /* These name a role by themselves. The first that is found wins. */
@@ -46,6 +47,8 @@ typedef enum
   SOFTMAX,
   REDUCTION,
   CAST,
+  CONCATENATE,
+  SPIN,
   ELEMENTWISE,
   TRANSPOSE,
   N_CLUES
@@ -88,6 +91,7 @@ static const char *const phrases[N_CLUES] = {
                        "ampere_sgemm ^sgemm_largek ^sgemm_sm ^sgemm_32x32x32 _scudnn f32f32_f32f32_f32 "
                        "convolve_sgemm_float dgrad_engine_float engine_float_nhwc_float wgrad_alg0_engine_float "
                        "wgrad_alg1_engine_float bljk_sb_ bjlk_sb_ bljk_s_b_ bjlk_s_b_",
+  [DOUBLE_PRECISION] = "f64f64 _dgemm ^dgemm d884gemm d1688gemm bljk_db_ bjlk_db_ bljk_d_b_ bjlk_d_b_",
   [OTHER_PRECISION] = "f16 fp16 half bfloat tf32 int8 tensorop _tensor8x _tensor16x warpgroupsize wmma _mi4x _mi16x "
                       "_mi32x",
 
@@ -113,7 +117,9 @@ static const char *const phrases[N_CLUES] = {
   [SOFTMAX] = "softmax",
   [REDUCTION] = "reduce reduction _pool_ _pool2d _pool3d pooling devicescan _scan_ lpnorm topk argmax",
   [CAST] = "converttensor_kernel subtensoropwithcasttensor ^wrapped_convert ^wrapped_copy",
-  [ELEMENTWISE] = "elementwise pointwise multi_tensor_apply catarraybatchedcopy fused_dropout act_and_mul "
+  [CONCATENATE] = "catarraybatchedcopy",
+  [SPIN] = "spin_kernel",
+  [ELEMENTWISE] = "elementwise pointwise multi_tensor_apply fused_dropout act_and_mul "
                   "eigenmetakernel ^wrapped_ ^subtensorop ^optensor op_generic_tensor scalepackedtensor "
                   "miopenactive activation_fw activation_bw ^scal_kernel ^axpy_kernel",
   [TRANSPOSE] = "transpose",
@@ -130,6 +136,8 @@ static const LullRole roles[N_CLUES] = {
   [SOFTMAX] = LULL_ROLE_SOFTMAX,
   [REDUCTION] = LULL_ROLE_REDUCTION,
   [CAST] = LULL_ROLE_CAST,
+  [CONCATENATE] = LULL_ROLE_CONCATENATE,
+  [SPIN] = LULL_ROLE_SPIN,
   [ELEMENTWISE] = LULL_ROLE_ELEMENTWISE,
   [TRANSPOSE] = LULL_ROLE_TRANSPOSE,
 };
@@ -246,6 +254,8 @@ get_library_role (const char *name, Clues clues)
 
   if (role == LULL_ROLE_MATRIX && is_single_precision (name))
     return LULL_ROLE_MATRIX_FP32;
+  if (role == LULL_ROLE_MATRIX && has (find_clues (name, strlen (name)), DOUBLE_PRECISION))
+    return LULL_ROLE_MATRIX_FP64;
   if (role == LULL_ROLE_CONVOLUTION && is_single_precision (name))
     return LULL_ROLE_CONVOLUTION_FP32;
   return role;

@@ -250,6 +250,7 @@ lull_shorten_name (const char *text)
   static const char anonymous[] = "(anonymous namespace)::";
   GString *bare;
   guint depth = 0;
+  int n_brackets = 0; /* in a template's arguments, where < and > inside them compare */
   const char *at;
 
   /* A C++ signature has a scope, template arguments, or parameters right after its first word. */
@@ -259,9 +260,11 @@ lull_shorten_name (const char *text)
   for (bare = g_string_new (NULL); *at != '\0' && (depth > 0 || *at != '(' || g_str_has_prefix (at, anonymous)); at++)
     if (depth == 0 && *at == '(')
       at += strlen (anonymous) - 1;
-    else if (*at == '<')
+    else if (*at == '(' || (*at == ')' && n_brackets > 0))
+      n_brackets += *at == '(' ? 1 : -1;
+    else if (*at == '<' && n_brackets == 0)
       depth++;
-    else if (*at == '>' && depth > 0)
+    else if (*at == '>' && n_brackets == 0 && depth > 0)
       depth--;
     else if (depth == 0 && *at == ' ' && bare->len > 0 && strchr (text, '<') != NULL && at[1] != '('
              && strstr (at, "::") != NULL)
