@@ -12,8 +12,7 @@ WORDS = ("title", "explanation", "evidence", "advice")
 # Lull does not yet give the true answer for these.
 MISSES = {("upload-and-tidy.json.xz", "allocator-churn"),
           ("nan-checks.json.xz", "read-back"),
-          ("forecaster.json.xz", "cpu-operator"),
-          ("uneven-stages", "pipeline-bubble")}
+          ("forecaster.json.xz", "cpu-operator")}
 
 
 def identify(finding):
