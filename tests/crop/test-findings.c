@@ -41,7 +41,8 @@ list_waits (const LullAnalysis *analysis, Strictness strictness)
       {
         const LullOccurrence *wait = &finding->occurrences[i];
 
-        if (strictness != UNBROKEN_WAITS || (wait->lost_ns >= LULL_MS && wait->lost_ns == lull_span_length (wait->span)))
+        if (strictness != UNBROKEN_WAITS
+            || (wait->lost_ns >= LULL_MS && wait->lost_ns == lull_span_length (wait->span)))
           g_hash_table_add (waits, describe_wait (analysis->capture, finding, wait, strictness != ALL_WITHOUT_NAMES));
       }
   return waits;
@@ -180,9 +181,17 @@ int
 main (int argc, char **argv)
 {
   g_autofree char *folder = NULL;
+  g_autofree char *green = NULL;
 
   lull_test_init (&argc, &argv);
   folder = lull_test_capture_path (".");
   add_recordings (argc > 1 ? argv[1] : folder);
+
+  /* Their stretches end with the last step, or start inside a wait that spans several ranges. */
+  g_test_add_data_func ("/real/accuracy", "real/accuracy.json.xz", test_stretches);
+  g_test_add_data_func ("/real/short-epochs", "real/short-epochs.json.xz", test_stretches);
+  green = lull_test_shared_path ("captures/constructed/green.sqlite.zst");
+  if (green != NULL)
+    g_test_add_data_func ("/green-context", green, test_whole);
   return g_test_run ();
 }

@@ -291,6 +291,14 @@ find_last_thread (const Walk *walk, gint64 end_ns, LullPoint *point)
   return 0;
 }
 
+/* A file that was cut off lacks it. A crop holds the work that follows its stretch, if there is any. */
+static gboolean
+shows_last_work (const Walk *walk)
+{
+  return lull_span_length (walk->graph->capture->stretch) == lull_span_length (LULL_SPAN_ALL)
+         || lull_source_get_fact (walk->gpu->source, LULL_FACT_THRESHOLD) != NULL;
+}
+
 /* After its last work a GPU starves only while the last step goes on. */
 static void
 explain_last_gap (Walk *walk)
@@ -305,7 +313,7 @@ explain_last_gap (Walk *walk)
     return;
   walk->blame.gap = rest;
   walk->blame.held = LULL_NO_NODE;
-  if (chain != 0 && lull_span_length (walk->graph->capture->stretch) == lull_span_length (LULL_SPAN_ALL))
+  if (chain != 0 && shows_last_work (walk))
     {
       lull_blame_nobody (&walk->blame, (LullSpan){ rest.start_ns, stepping.start_ns }, LULL_CAUSE_NO_WORK);
       walk->blame.scope = LULL_BLAME_ALL;

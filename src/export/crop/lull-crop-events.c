@@ -131,6 +131,7 @@ add_launch (LullCropWriter *writer, const LullDetails *details)
   lull_crop_close (writer, ']');
   lull_crop_add_known (writer, "registers per thread", details->registers_per_thread, 0);
   lull_crop_add_known (writer, "shared memory", details->shared_bytes, 0);
+  lull_crop_add_known (writer, "multiprocessors of context", details->multiprocessors, 0);
 }
 
 static void

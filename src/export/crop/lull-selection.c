@@ -189,22 +189,50 @@ holds_dependencies (const LullTrack *track)
   return track->kind == LULL_TRACK_STREAM || track->kind == LULL_TRACK_CALLS;
 }
 
-/* These go on beyond the stretch, for as long as something in it depends on them. */
+/* A wait that crosses an edge is split among the ranges that its thread was in. */
 static gboolean
-reaches_out (const LullTrack *track, const guint8 *tracks)
+names_waits (const LullTrack *track)
 {
-  return tracks[track->id] && track->kind != LULL_TRACK_COUNTER && lull_track_explains_stalls (track);
+  return (track->kind == LULL_TRACK_RANGES || track->kind == LULL_TRACK_FRAMES) && track->thread != NULL;
 }
 
 static gboolean
-is_too_much (const LullSelection *self, const guint8 *tracks, LullSpan span)
+explains_waits (const LullTrack *track)
+{
+  return track->kind != LULL_TRACK_COUNTER && lull_track_explains_stalls (track);
+}
+
+typedef gboolean (*TrackTest) (const LullTrack *track);
+
+static gboolean
+is_too_much (const LullSelection *self, const guint8 *tracks, TrackTest test, LullSpan span)
 {
   guint64 count = 0;
 
   for (guint i = 0; i < self->capture->n_tracks; i++)
-    if (reaches_out (&self->capture->tracks[i], tracks))
+    if (tracks[i] && test (&self->capture->tracks[i]))
       count += lull_track_count_in (&self->capture->tracks[i], span);
   return count > MAX_REACHED_EVENTS && lull_span_length (span) > 0;
+}
+
+static LullSpan
+limit_reach (const LullSelection *self, const guint8 *tracks, TrackTest test, LullSpan reach)
+{
+  LullSpan stretch = self->stretch;
+
+  while (is_too_much (self, tracks, test, (LullSpan){ reach.start_ns, stretch.start_ns }))
+    reach.start_ns += (stretch.start_ns - reach.start_ns + 1) / 2;
+  while (is_too_much (self, tracks, test, (LullSpan){ stretch.end_ns, reach.end_ns }))
+    reach.end_ns -= (reach.end_ns - stretch.end_ns + 1) / 2;
+  return reach;
+}
+
+static void
+hold_reach (LullSelection *self, const guint8 *tracks, TrackTest test, LullSpan reach)
+{
+  for (guint i = 0; i < self->capture->n_tracks; i++)
+    if (tracks[i] && test (&self->capture->tracks[i]))
+      self->shares[i].span = reach;
 }
 
 /* A GPU that is idle at an edge of the stretch waits for all that happens in that gap. */
@@ -260,7 +288,8 @@ add_nearby_calls (const LullSelection *self, const guint8 *tracks, LullSpan reac
       first = lull_lane_find_start (track->lanes, reach.start_ns);
       if (first >= NEARBY_CALLS && lull_lane_read (track->lanes, first - NEARBY_CALLS, &call, 1) == 1)
         wider.start_ns = MAX (wider.start_ns, call.start_ns);
-      if (lull_lane_read (track->lanes, lull_lane_find_start (track->lanes, reach.end_ns) + NEARBY_CALLS, &call, 1) == 1)
+      if (lull_lane_read (track->lanes, lull_lane_find_start (track->lanes, reach.end_ns) + NEARBY_CALLS, &call, 1)
+          == 1)
         wider.end_ns = MIN (wider.end_ns, call.start_ns);
     }
   return wider;
@@ -276,19 +305,15 @@ reach_out (LullSelection *self, const LullAnalysis *analysis, const guint8 *trac
 
   reach = add_nearby_calls (self, tracks, add_crossing_calls (self, tracks, add_idle_gaps (self, tracks, reach)));
   reach = lull_span_join (stretch, lull_span_intersect (reach, self->capture->span));
-  while (is_too_much (self, tracks, (LullSpan){ reach.start_ns, stretch.start_ns }))
-    reach.start_ns += (stretch.start_ns - reach.start_ns + 1) / 2;
-  while (is_too_much (self, tracks, (LullSpan){ stretch.end_ns, reach.end_ns }))
-    reach.end_ns -= (reach.end_ns - stretch.end_ns + 1) / 2;
+  reach = limit_reach (self, tracks, explains_waits, reach);
+  hold_reach (self, tracks, names_waits, limit_reach (self, tracks, names_waits, reach));
 
   /* Start-up is told from the program's first calls. */
   for (guint run = 0; shape != NULL && run < shape->n_runs; run++)
     if (stretch.start_ns < shape->runs[run].phase_starts_ns[LULL_PHASE_STEADY])
       reach.start_ns = MIN (reach.start_ns, shape->runs[run].phase_starts_ns[LULL_PHASE_SET_UP]);
 
-  for (guint i = 0; i < self->capture->n_tracks; i++)
-    if (reaches_out (&self->capture->tracks[i], tracks))
-      self->shares[i].span = reach;
+  hold_reach (self, tracks, explains_waits, reach);
   keep_all_in_flight (self, tracks, reach.start_ns);
   keep_all_in_flight (self, tracks, reach.end_ns);
 }

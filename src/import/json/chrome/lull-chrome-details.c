@@ -115,6 +115,7 @@ static const char *const consumed[] = {
   "grid",
   "block",
   "registers per thread",
+  "multiprocessors of context",
   "shared memory",
   "kernel_details",
   "grd",
@@ -213,6 +214,7 @@ read_launch (LullDetails *details, LullJsonValue args)
     details->block[i] = block[i];
   details->registers_per_thread = registers;
   details->shared_bytes = shared + dynamic;
+  details->multiprocessors = lull_json_get_integer (args, "multiprocessors of context", 0);
 }
 
 /* "train.py(54): step;train.py(80): <module>" */
