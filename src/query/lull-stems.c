@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/privacy/lull-aliases.h"
 #include "query/attribution/lull-operators.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
@@ -68,9 +69,15 @@ measure_id (const char *word)
 static void
 spell_stem (GString *stem, const char *text)
 {
+  const char *family = strstr (text, LULL_ALIAS_FAMILY_MARK) != NULL ? lull_alias_find_family (text) : NULL;
   const char *start = text;
   char *end = g_string_set_size (stem, strlen (text))->str;
 
+  if (family != NULL)
+    {
+      g_string_assign (stem, family);
+      return;
+    }
   while (*text != '\0' && !(*text == ',' && lull_operator_has_notes (text)))
     {
       gsize length = measure_id (text);

@@ -117,6 +117,14 @@ class Redaction(Outputs):
         self.lull("aliases", names[0], status=1)
         self.assertNotIn(names[0], self.lull("stalls", capture("semaphore"), "--redact").stdout)
 
+    def test_a_crop_keeps_numbered_steps(self):
+        steps = self.ask("stalls", capture("torch-stalls"))["steps"]
+        self.lull("export", capture("torch-stalls"), "--redact", "-o", "once.json")
+        self.lull("export", "once.json", "--redact", "-o", "twice.json")
+        hidden = self.ask("stalls", "twice.json")["steps"]
+        self.assertEqual((hidden["count"], hidden["mean_ns"]), (steps["count"], steps["mean_ns"]))
+        self.assertRegex(self.lull("aliases", "-", input=hidden["name"]).stdout, r"^step \d of step #")
+
     def test_user_types_inside_vendor_templates(self):
         kernels = ["void thrust::cuda_cub::core::_kernel_agent<zqmarkfunctor>(int)",
                    "void at::native::vectorized_elementwise_kernel<4, zqmarkop>(int)",

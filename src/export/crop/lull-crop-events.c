@@ -5,6 +5,8 @@
 #include "model/capture/lull-launch.h"
 #include "model/lull-operator.h"
 #include "model/lull-parallel.h"
+#include "model/privacy/lull-aliases.h"
+#include "query/lull-stems.h"
 
 /* Other viewers drop slices that overlap without nesting, so such a track is spread over several "threads". */
 #define MAX_ROWS 64
@@ -35,6 +37,7 @@ typedef struct
 {
   LullCropWriter *writer;
   const char **names; /* by id: what the namer made of each that the lines use */
+  GStringChunk *texts;
   GArray *lines;
   LullCropPart parts[MAX_PARTS];
 
@@ -329,11 +332,32 @@ write_lines (Events *self)
   return self->writer->sink->error == NULL;
 }
 
+/* Steps are found among ranges that differ only in a number, which their aliases would hide. */
+static const char *
+add_family (Events *self, LullNameId id, const char *alias)
+{
+  LullName name = lull_capture_get_name (self->writer->capture, id);
+  g_autofree char *stem = NULL;
+  g_autofree char *pair = NULL;
+
+  if (name.noun != LULL_NOUN_RANGE && name.noun != LULL_NOUN_OPERATOR && name.noun != LULL_NOUN_LAYER)
+    return alias;
+  stem = lull_stem_dup_label (self->writer->capture, id, NULL);
+  if (g_str_equal (stem, name.text) || g_str_equal (alias, name.text))
+    return alias;
+  name.text = stem;
+  pair = g_strconcat (alias, LULL_ALIAS_FAMILY_MARK, lull_namer_apply (self->writer->namer, name), NULL);
+  return lull_alias_find_family (pair) != NULL ? g_string_chunk_insert (self->texts, pair) : alias;
+}
+
 static void
 learn_name (Events *self, LullNameId id)
 {
-  if (self->names[id] == NULL)
-    self->names[id] = lull_namer_get (self->writer->namer, self->writer->capture, id);
+  if (self->names[id] != NULL)
+    return;
+  self->names[id] = lull_namer_get (self->writer->namer, self->writer->capture, id);
+  if (lull_namer_get_mode (self->writer->namer) == LULL_NAMER_REDACT)
+    self->names[id] = add_family (self, id, self->names[id]);
 }
 
 static gboolean
@@ -381,7 +405,8 @@ lull_crop_write_events (LullCropWriter *self)
   const LullCapture *capture = self->capture;
   g_autofree const char **names = g_new0 (const char *, capture->n_names);
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (Line));
-  Events events = { self, names, lines };
+  g_autoptr (GStringChunk) texts = g_string_chunk_new (4096);
+  Events events = { self, names, texts, lines };
 
   lull_crop_open (self, "traceEvents", '[');
   for (const LullTrack *track = capture->tracks; track < capture->tracks + capture->n_tracks; track++)

@@ -84,7 +84,7 @@ mark_slow (LullEvent *kernel, const LullOccurrence *excess)
 }
 
 static void
-keep_chain (LullSelection *self, LullCause cause, const LullOccurrence *wait)
+keep_chain (LullSelection *self, const LullFinding *finding, const LullOccurrence *wait)
 {
   for (const LullLink *link = wait->chain; link < wait->chain + wait->n_links; link++)
     {
@@ -98,10 +98,11 @@ keep_chain (LullSelection *self, LullCause cause, const LullOccurrence *wait)
       kept = &g_array_index (extras, LullExtra, extras->len - 1);
 
       /* Only the whole capture shows that no earlier launch had loaded the kernel. */
-      if (cause == LULL_CAUSE_MODULE_LOAD && link->part == LULL_PART_HELD
+      if (finding->cause == LULL_CAUSE_MODULE_LOAD && link->part == LULL_PART_HELD
           && self->capture->tracks[link->event.track].kind == LULL_TRACK_STREAM)
         kept->event.flags |= LULL_EVENT_FIRST_RUN;
-      if (cause == LULL_CAUSE_SLOW_KERNEL && link->part == LULL_PART_CULPRIT)
+      if (finding->cause == LULL_CAUSE_SLOW_KERNEL && finding->mistake == LULL_NO_MISTAKE
+          && link->part == LULL_PART_CULPRIT)
         mark_slow (&kept->event, wait);
     }
 }
@@ -127,7 +128,7 @@ keep_chains (LullSelection *self, const LullAnalysis *analysis, const guint8 *tr
       if (lull_span_touches (finding->occurrences[i].span, self->stretch)
           && concerns (&finding->occurrences[i], tracks))
         {
-          keep_chain (self, finding->cause, &finding->occurrences[i]);
+          keep_chain (self, finding, &finding->occurrences[i]);
           if (finding->mistake != LULL_NO_MISTAKE)
             keep_activities (self, &finding->occurrences[i]);
         }

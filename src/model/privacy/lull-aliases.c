@@ -94,6 +94,17 @@ measure_alias (const char *text)
   return 0;
 }
 
+const char *
+lull_alias_find_family (const char *text)
+{
+  gsize length = measure_alias (text);
+  const char *family = text + length + strlen (LULL_ALIAS_FAMILY_MARK);
+
+  if (length == 0 || !g_str_has_prefix (text + length, LULL_ALIAS_FAMILY_MARK))
+    return NULL;
+  return *family != '\0' && measure_alias (family) == strlen (family) ? family : NULL;
+}
+
 char *
 lull_alias_make (const LullAliasKey *key, const char *text, LullNoun noun)
 {
@@ -102,7 +113,7 @@ lull_alias_make (const LullAliasKey *key, const char *text, LullNoun noun)
   gsize size = sizeof digest;
   GHmac *hmac;
 
-  if (measure_alias (text) == strlen (text))
+  if (measure_alias (text) == strlen (text) || lull_alias_find_family (text) != NULL)
     return g_strdup (text);
 
   hmac = g_hmac_new (G_CHECKSUM_SHA256, key->bytes, sizeof key->bytes);

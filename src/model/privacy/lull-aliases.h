@@ -25,3 +25,9 @@ GHashTable *lull_aliases_load (GError **error);
 
 /* Returns: (transfer full): @text with every alias that @table knows replaced by its name. */
 char *lull_aliases_resolve (GHashTable *table, const char *text);
+
+/* Aliases hide that "step 1" and "step 2" are one family, so a crop adds this and the alias of "step #" to each. */
+#define LULL_ALIAS_FAMILY_MARK " of "
+
+/* Returns: (nullable): the second alias, if @text is such a pair. */
+const char *lull_alias_find_family (const char *text);
