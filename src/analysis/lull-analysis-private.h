@@ -1,8 +1,10 @@
 #pragma once
 
+/* The storage behind a LullAnalysis, for use inside src/analysis only. */
+
 #include "analysis/shape/lull-shape.h"
 
-/* The parts of an analysis, each an array of plain structs so that it can be cached as it is. */
+/* The variable-length parts of an analysis. Each is an array of plain structs, so it can be cached byte for byte. */
 typedef enum
 {
   LULL_TABLE_FINDINGS,
@@ -19,8 +21,8 @@ typedef struct
 {
   LullAnalysis analysis;
   GArray *tables[LULL_N_TABLES];
-  GArray *waits;       /* by track, then by start */
-  guint *wait_offsets; /* by track, and one more */
+  GArray *waits;       /* LullWait, sorted by track and then by start */
+  guint *wait_offsets; /* where each track's waits begin, and where the last track's end */
   LullShape *shape;    /* after loading from the cache, NULL until it is needed */
 } LullAnalysisPrivate;
 
@@ -39,8 +41,8 @@ void lull_analysis_store (const LullAnalysis *self, LullSpan span);
 /* Returns: (transfer none) (nullable): NULL for a capture that could not be analysed. */
 const LullShape *lull_analysis_get_shape (const LullAnalysis *self);
 
-/* The run that the phases, the steps and the critical path are of. */
+/* The run of the busiest GPU. The analysis's phases, steps and critical path describe this run. */
 guint lull_shape_get_main_run (const LullShape *shape);
 
-/* What run_ns counts: the steady state, or all of the run if it has none. */
+/* The span that run_ns measures: the steady state, or the whole run if the steady state is empty. */
 LullSpan lull_analysis_get_measured (const LullAnalysis *self);

@@ -1,4 +1,4 @@
-/* An analysis in memory and in the cache. */
+/* Allocates an analysis, and saves it to and loads it from the cache. */
 
 #include <string.h>
 
@@ -142,7 +142,8 @@ lull_analysis_get_shape (const LullAnalysis *self)
   return private->shape;
 }
 
-/* The capture's key changes with the code. The fingerprint changes if a rebuilt index numbers its names differently. */
+/* The capture's cache key already changes with Lull's code. The fingerprint is added because a rebuilt index can number
+ * its names differently. */
 static char *
 dup_key (const LullCapture *capture, LullSpan span)
 {

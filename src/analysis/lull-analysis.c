@@ -1,3 +1,5 @@
+/* lull_analyze(): finds the capture's shape, surveys each window of time, and merges the results. */
+
 #include "analysis/findings/lull-findings.h"
 #include "analysis/lull-analysis-private.h"
 
@@ -102,7 +104,8 @@ make_proper (LullSpan span)
   return (LullSpan){ span.start_ns, MAX (span.start_ns, span.end_ns) };
 }
 
-/* The phases are those of the whole capture. A stretch has steps of its own. */
+/* Phases are always those of the whole capture. If @span is a stretch with at most one of the capture's steps, steps
+ * are searched for again within it. */
 static void
 find_shape (LullAnalysisPrivate *self, guint main_run, LullSpan span)
 {
@@ -146,7 +149,7 @@ find_shape (LullAnalysisPrivate *self, guint main_run, LullSpan span)
                       &analysis->median_step_ns, &analysis->mean_step_ns);
 }
 
-/* A helper that wakes every second paces nothing: the GPU must wait for the beat. */
+/* A run is paced only if a GPU idles for the pacing. A helper thread that wakes every second does not pace it. */
 static void
 find_pace (LullAnalysisPrivate *self)
 {
@@ -165,7 +168,8 @@ find_pace (LullAnalysisPrivate *self)
     }
 }
 
-/* Kernels that run side by side add up to more than the time in which the GPUs computed, so each gets its share. */
+/* Finds the kind of kernel with most time. Overlapping kernels sum to more than the GPUs' compute time, so the result
+ * is then scaled down in proportion. */
 static void
 find_main_role (LullAnalysis *analysis, const gint64 roles_ns[LULL_N_ROLES], double compute_ns)
 {

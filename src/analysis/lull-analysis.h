@@ -1,24 +1,30 @@
 #pragma once
 
+/* The public interface of the analysis. lull_analyze() turns a capture into findings, steps, a breakdown of each GPU's
+ * time and a critical path. docs/analysis.md describes the method, and docs/glossary.md the terms.
+ *
+ * A capture can hold several unrelated recordings, called runs. Phases, steps and the critical path describe the run
+ * with the busiest GPU. */
+
 #include "analysis/lull-finding.h"
 
-/* Where one GPU's time went. The parts sum to the length of the analysis's `run`. */
+/* Where one GPU's time went. Compute, communication, copies and idle time add up to the span that was measured. */
 typedef struct
 {
   gint64 compute_ns;             /* a kernel, graph or memset ran */
-  gint64 communication_ns;       /* else a communication kernel did */
-  gint64 copy_ns;                /* else a copy did */
-  gint64 idle_ns[LULL_N_CAUSES]; /* lost records and profiler overhead are listed here, but never called idle */
-  gint64 possible_ns;            /* how much of idle_ns has only a possible cause */
-  gint64 late_host_ns;           /* how much of communication_ns waits for a rank that its host held up */
+  gint64 communication_ns;       /* a communication kernel ran, and no compute */
+  gint64 copy_ns;                /* only a copy ran */
+  gint64 idle_ns[LULL_N_CAUSES]; /* by cause; see lull_cause_is_idle() for two that are not shown as idle */
+  gint64 possible_ns;            /* the part of idle_ns whose cause has the confidence "possible" */
+  gint64 late_host_ns;           /* the part of communication_ns spent waiting for another rank's host */
 } LullBreakdown;
 
 /* One instance of the repeating step or frame, from the start of its GPU work to the start of the next one's. */
 typedef struct
 {
   LullSpan span;
-  LullEventRef range; /* or the first launch of the pattern */
-  gint32 gpu;         /* the index of the GPU that it feeds, or -1 */
+  LullEventRef range; /* what marks the step: a range, a graph launch or a recurring kernel */
+  gint32 gpu;         /* the index of the GPU that runs its work, or -1 */
   gboolean is_slow;
 } LullStep;
 
@@ -32,38 +38,38 @@ typedef struct
 typedef struct
 {
   gint64 host_ns;
-  gint64 gpu_ns;  /* work ran */
-  gint64 wait_ns; /* on a stream, but nothing ran */
+  gint64 gpu_ns;  /* a stream was running work */
+  gint64 wait_ns; /* a stream was waiting to start its next work */
 } LullPathSummary;
 
 /* Immutable: any thread that holds a reference may read it. */
 typedef struct
 {
   const LullCapture *capture;
-  LullSpan run;                   /* from the first GPU call to the last, within the stretch asked for */
-  LullSpan phases[LULL_N_PHASES]; /* its parts; any can be empty */
+  LullSpan run;                   /* from the first GPU call or work to the last, within the span asked for */
+  LullSpan phases[LULL_N_PHASES]; /* the parts of `run`; any can be empty */
   gint64 startup_ns;              /* set-up and warm-up */
-  gint64 run_ns;                  /* what was recorded of the steady state, or of the whole run if that has none */
+  gint64 run_ns;                  /* the recorded length of the steady state, or of `run` if that is empty */
   LullBound bound;                /* of the steady state */
-  gint64 threshold_ns;            /* findings that total less are not listed */
-  double replay_error;            /* the most by which the capture contradicts a dependency, as a share of the run */
+  gint64 threshold_ns;            /* short waits that total less than this are usually not listed */
+  double replay_error;            /* the most by which work starts before its launch, as a share of `run` */
 
-  const LullFinding *findings; /* stalls and work together: the best first, then start-up, then teardown */
+  const LullFinding *findings; /* the steady state's, best first; then start-up's, then teardown's */
   guint n_findings;
 
-  const LullBreakdown *breakdowns;        /* one for each of the capture's GPUs */
-  const LullBreakdown *steady_breakdowns; /* likewise, for the time that run_ns counts */
-  LullRole main_role;                     /* of the kernels that take most of that time, on all GPUs together */
+  const LullBreakdown *breakdowns;        /* for each GPU, over `run` */
+  const LullBreakdown *steady_breakdowns; /* for each GPU, over the steady state */
+  LullRole main_role;                     /* the kind of kernel that takes most time in the steady state */
   gint64 main_role_ns;
 
-  const LullStep *steps; /* by start; of one rank */
+  const LullStep *steps; /* sorted by start. One rank's steps stand for all ranks */
   guint n_steps;
-  LullNameId step_name;  /* LULL_NO_NAME if found from the launch pattern */
-  gint64 median_step_ns; /* these two are of the steady state */
+  LullNameId step_name;  /* the range that marks steps, or LULL_NO_NAME if no range does */
+  gint64 median_step_ns; /* the median and the mean cover only the steady state */
   gint64 mean_step_ns;
   gint64 pace_ns; /* the period of a paced run, else 0 */
 
-  const LullPathSegment *path; /* in order of time */
+  const LullPathSegment *path; /* the critical path's longest segments, in order of time */
   guint n_path;
   LullPathSummary path_summary;
 } LullAnalysis;
@@ -73,10 +79,10 @@ LullAnalysis *lull_analyze (const LullCapture *capture, LullSpan span, GCancella
 LullAnalysis *lull_analysis_ref (const LullAnalysis *self);
 void lull_analysis_unref (LullAnalysis *self);
 
-/* Returns: (transfer full): a few translated sentences on the whole. They hold no text from the capture. */
+/* Returns: (transfer full): a few translated sentences that sum up the run. They hold no text from the capture. */
 char *lull_analysis_dup_verdict (const LullAnalysis *self);
 
-/* What keeps a run from being judged. */
+/* What a capture lacks, if it is too incomplete for a verdict. */
 typedef enum
 {
   LULL_BLIND_NONE,
@@ -90,10 +96,11 @@ LullBlindSpot lull_analysis_get_blind_spot (const LullAnalysis *self);
 /* Returns: (transfer full): translated names of the evidence that the capture lacks. */
 GStrv lull_list_unrecorded (const LullCapture *capture);
 
-/* Returns: (transfer full): one command that records what the first @n_findings lack, and any for the kernel log. */
+/* Returns: (transfer full): a profiler command that would record the evidence which the first @n_findings lack, and a
+ * command that saves the kernel log if they need that. */
 GStrv lull_list_recapture_for (const LullAnalysis *self, guint n_findings);
 
-/* An occurrence, as it is drawn. */
+/* An occurrence as the timeline draws it: its span, and the indexes of the finding and of the occurrence in it. */
 typedef struct
 {
   LullSpan span;
@@ -111,21 +118,22 @@ LullFinding *lull_analysis_explain (const LullAnalysis *self, LullTrackId id, gi
 /* What a step spent longer on than a typical one. */
 typedef struct
 {
-  LullCause cause; /* a kind of waiting, or LULL_N_CAUSES for the work called @name */
+  LullCause cause; /* a cause of waiting, or LULL_N_CAUSES for the GPU work named @name */
   LullNameId name;
   gint64 step_ns;
   gint64 typical_ns;
-  LullEventRef longest; /* the work of that name that takes most of the step, or LULL_NO_EVENT */
+  LullEventRef longest; /* the step's longest work of that name, or LULL_NO_EVENT */
   gint64 longest_ns;
 } LullStepDifference;
 
-/* Returns: (transfer full): LullStepDifference items, the largest excess first. */
+/* Compares step @index with a typical step.
+ * Returns: (transfer full): LullStepDifference items, the largest excess first. */
 GArray *lull_analysis_compare_step (const LullAnalysis *self, guint index);
 
 /* A change to try: these kernels, copies or ranges take @factor times as long. */
 typedef struct
 {
-  const guint8 *names; /* for each of the capture's names, whether it is meant; NULL for all GPU work and host time */
+  const guint8 *names;        /* by name id: non-zero to scale it. NULL scales all GPU work and host time */
   const LullProcess *process; /* the only one to change, or NULL */
   double factor;
 } LullChange;

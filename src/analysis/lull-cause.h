@@ -1,5 +1,8 @@
 #pragma once
 
+/* The terms in which findings are stated: causes and their families, confidences, phases and bounds. docs/causes
+ * describes every cause. */
+
 #include <glib.h>
 
 typedef enum
@@ -41,7 +44,7 @@ typedef enum
   LULL_CAUSE_LAYOUT_CONVERSION,
   LULL_CAUSE_UNFUSED_KERNELS,
 
-  /* No stalls: these appear only in breakdowns and as answers to "why?". */
+  /* Harmless waits. They are never findings, and appear only in breakdowns and as answers to "why?". */
   LULL_CAUSE_PACING,
   LULL_CAUSE_LATENCY,      /* the usual microseconds from a launch, or from one piece of work, to the next */
   LULL_CAUSE_AWAITED_WORK, /* a thread or a stream waits for work whose result it needs */
@@ -89,7 +92,7 @@ typedef enum
   LULL_N_BOUNDS
 } LullBound;
 
-/* Stable, as in "external-semaphore". */
+/* Ids for JSON, such as "external-semaphore". They never change. */
 const char *lull_cause_get_id (LullCause cause);
 const char *lull_confidence_get_id (LullConfidence confidence);
 const char *lull_phase_get_id (LullPhase phase);

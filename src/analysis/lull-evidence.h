@@ -1,6 +1,7 @@
 #pragma once
 
-/* Looking things up on a track. A NULL track has nothing. */
+/* Helpers that search a track for the events which explain a wait. A NULL track counts as empty, so callers need not
+ * check what the profiler recorded. */
 
 #include "analysis/lull-limits.h"
 #include "model/capture/lull-capture.h"
@@ -11,7 +12,7 @@ typedef struct
   LullEventRef ref;
 } LullFound;
 
-/* Goes through the events of one lane that touch a span and last at least so long. */
+/* An iterator over the events of one lane that overlap `span` and last at least `min_duration_ns`. */
 typedef struct
 {
   const LullLane *lane;
@@ -24,12 +25,13 @@ typedef struct
 LullLaneScan lull_lane_scan (const LullTrack *track, guint lane, LullSpan span, gint64 min_duration_ns);
 gboolean lull_lane_scan_next (LullLaneScan *self, LullFound *found);
 
-/* These two look at the first lane. */
+/* The last event that starts before @time_ns, and the event that covers most of @span. Both search only the track's
+ * first lane, and return FALSE if there is none. */
 gboolean lull_find_last_before (const LullTrack *track, gint64 time_ns, LullFound *found);
 gboolean lull_find_longest (const LullTrack *track, LullSpan span, LullFound *found);
 
-/* Of the events with @role or a variety of it, finds the one that covers most of @span. Returns how much all of them
- * cover, or -1 if there is none. */
+/* Among the events whose base role is @role, finds the one that covers most of @span. Returns how much of @span all of
+ * them cover together, or -1 if there is none. */
 gint64 lull_find_dominant (const LullCapture *capture, const LullTrack *track, LullSpan span, LullRole role,
                            LullFound *found);
 
@@ -49,7 +51,7 @@ lull_event_get_duration (const LullEvent *event)
   return event->end_ns - event->start_ns;
 }
 
-/* Stops at LULL_TIME_MAX. */
+/* Adds without overflow: the sum stops at LULL_TIME_MAX. */
 static inline void
 lull_add_time (gint64 *sum_ns, gint64 more_ns)
 {

@@ -25,7 +25,8 @@ lull_finding_free (LullFinding *self)
   g_free (self);
 }
 
-/* A listed wait is known better than a short window could know it. Only a run of small ones says little of a moment. */
+/* Prefers an occurrence of the full analysis, which saw more than a short window can. One that sums up many short waits
+ * is skipped, because it says little about a single moment. */
 static LullFinding *
 find_listed (const LullAnalysis *self, LullTrackId track, gint64 time_ns)
 {
@@ -85,7 +86,7 @@ find_idle (const LullStalls *stalls, const LullGpu *gpu, gint64 time_ns, LullSta
   return FALSE;
 }
 
-/* A gap in a stream that nothing held: its next work had not been launched, or was on its way. */
+/* Explains a gap in a stream that no stall covers: its next work was not launched yet, or had its usual latency. */
 static gboolean
 explain_plain_gap (const LullCapture *capture, const LullTrack *stream, gint64 time_ns, LullStall *answer)
 {
@@ -131,7 +132,7 @@ explain_host_gap (LullStalls *stalls, guint32 chain, gint64 time_ns, LullStall *
   return FALSE;
 }
 
-/* Other processes matter only where they share the GPU or a collective. */
+/* The one process that the graph needs, or NULL for all. Others matter only if they share the GPU or a collective. */
 static const LullProcess *
 find_only_process (const LullShape *shape, const LullTrack *track)
 {

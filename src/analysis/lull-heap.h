@@ -33,7 +33,7 @@ lull_heap_push (GArray *heap, LullHeapItem item)
   items[at] = item;
 }
 
-/* Takes the first item out, and puts @item in. */
+/* Removes the item with the lowest key, and inserts @item. */
 static inline void
 lull_heap_replace (GArray *heap, LullHeapItem item)
 {

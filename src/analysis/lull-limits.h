@@ -5,14 +5,14 @@
 
 #include "model/lull-time.h"
 
-/* Before everything in any capture. */
+/* A time before every event of any capture. It stands for "has not happened". */
 #define LULL_NEVER (-LULL_TIME_MAX)
 
 /* A wait this long is worth listing by itself. Shorter ones count where they add up. */
 #define LULL_NOTABLE_NS LULL_MS
 
-/* Launch latency reaches this on small devices, and a call that takes this long has done more than enqueue work. Only
- * longer delays can be unexplained. */
+/* A delay beyond any normal launch latency, even on small devices. A call that takes this long has done more than
+ * enqueue work. Shorter delays are never reported as unexplained. */
 #define LULL_LONG_NS (200 * LULL_US)
 
 /* Shorter delays are the ordinary cost of a call or a launch, and get no cause. */
@@ -22,23 +22,25 @@
  * kernel's last blocks make room before it ends. */
 #define LULL_MATCH_NS (30 * LULL_US)
 
-/* A call that returns sooner has not blocked. Work that starts this much before something ends did not depend on it. */
+/* A call that returns within this time has not blocked. Work that starts more than this before an event ends did not
+ * depend on that event. */
 #define LULL_BRIEF_NS (20 * LULL_US)
 
-/* A call may return this much before the work that it waited for is recorded as ended. */
+/* Clock skew: a call can appear to return this much before the end of the work that it waited for. */
 #define LULL_SKEW_NS (5 * LULL_US)
 
 /* Creating a context takes from some tens of milliseconds to seconds. */
 #define LULL_CONTEXT_NS (20 * LULL_MS)
 
-/* No bus is slower than a byte in this many nanoseconds. */
+/* No bus takes more nanoseconds than this for a byte. A slower copy was waiting for something. */
 #define LULL_SLOWEST_BYTE_NS 2
 
-/* A fix is worth making, and a sum of small waits worth listing, from one part in this many of the run. */
+/* A divisor: a fix is worth making, and a sum of short waits worth listing, from 1% of the run. */
 #define LULL_WORTHWHILE 100
 
-/* Work on a busy GPU becomes a finding from one part in this many of the run: all programs do some of it. */
+/* A divisor: wasteful GPU work becomes a finding only from 5% of the run, because every program has some. */
 #define LULL_SUBSTANTIAL 20
 
-/* Overlapping ranges can make any number of lanes. Real call stacks are shallower than this. */
+/* How many lanes of ranges are searched. Overlapping ranges can make any number, but real call stacks are shallower.
+ * Other searches use it too, to bound their time on odd input. */
 #define LULL_MAX_DEPTH 128

@@ -3,7 +3,7 @@
 #include "analysis/graph/lull-overlap.h"
 #include "model/lull-parallel.h"
 
-/* Each holds a graph, so their number bounds the memory. */
+/* Each survey holds a graph, so their number bounds the memory. */
 #define MAX_SURVEYS 8
 
 typedef struct

@@ -25,7 +25,7 @@ concerns (const LullChange *change, const LullTrack *track)
   return track != NULL && track->process != NULL && (change->process == NULL || track->process == change->process);
 }
 
-/* A range inside another that is meant is scaled with that one. */
+/* Scales the thread's ranges with the chosen names. Where such ranges are nested, the time is scaled only once. */
 static void
 scale_ranges (LullSurvey *survey, const LullChange *change, guint32 chain)
 {
@@ -107,7 +107,8 @@ merge_window (gpointer result, gpointer data)
     sum->saved_ns[i] += effect->saved_ns[i];
 }
 
-/* The GPUs' time is what is left of each kind of work, and the host's the rest of the new run. */
+/* Each kind of work keeps its time, less what the change saved. The rest of the new run counts as waiting for the
+ * host. */
 static LullBound
 find_new_bound (const LullAnalysis *self, const Effect *effect, gint64 run_ns)
 {

@@ -15,10 +15,10 @@ typedef struct
   const LullStretch *stretch;
   const LullThread *thread;
   const GArray *ranges; /* NULL for a short stretch */
-  LullSpan extent;      /* also where the GPU was still busy */
-  LullSpan span;
+  LullSpan extent;      /* the whole part, including time in which the GPU was still busy */
+  LullSpan span;        /* the time in it that is being explained */
   LullFound site;
-  gint64 cut_from_ns; /* what comes before has been cut by an earlier stall */
+  gint64 cut_from_ns; /* the time before this is already in an earlier stall's cut_ns */
 } Part;
 
 void
@@ -35,7 +35,7 @@ lull_blame_begin (const LullBlame *blame, const LullStretch *stretch, LullSpan s
     lull_stall_link_node (stall, graph, LULL_PART_HELD, lull_node_of (stretch->point));
 }
 
-/* A server that waits between its steps for far longer than one takes has no requests. */
+/* A server that waits between its steps for far longer than a step takes has no requests. That is not a stall. */
 static gboolean
 awaits_requests (const Part *part, const LullStall *stall)
 {
@@ -58,7 +58,8 @@ awaits_requests (const Part *part, const LullStall *stall)
   return lull_span_length (stall->span) / IDLE_SERVER_STEPS >= MAX (run->median_step_ns, LULL_NOTABLE_NS);
 }
 
-/* Host time counts once, however many GPUs it starves. */
+/* Host time counts once, however many GPUs it starves. A stall whose time was counted already becomes its own root, so
+ * that it explains idle time but adds to no finding. */
 static void
 add_stall (Part *part, LullStall *stall)
 {
@@ -106,7 +107,8 @@ blame_wait (Part *part, const LullFound *wait, LullSpan span)
   if (wait->event.kind == LULL_EVENT_OVERHEAD
       || (part->thread != NULL && lull_pace_includes (&shape->paces[part->thread->index], &wait->event)))
     {
-      /* These have nothing to do with the range that the thread was in. */
+      /* Overhead and pacing have nothing to do with the range that the thread was in, so start again without the
+       * site. */
       lull_blame_begin (part->blame, part->stretch, span, &stall);
       part->cut_from_ns = MAX (part->cut_from_ns, span.start_ns);
     }
@@ -118,7 +120,7 @@ blame_wait (Part *part, const LullFound *wait, LullSpan span)
     lull_stall_blame (&stall, LULL_CAUSE_PROFILER_OVERHEAD, LULL_CONFIDENCE_RECORDED, LULL_NO_NAME);
   else if (part->thread != NULL && lull_pace_includes (&shape->paces[part->thread->index], &wait->event))
     lull_stall_blame (&stall, LULL_CAUSE_PACING, LULL_CONFIDENCE_INFERRED, wait->event.name);
-  /* A library's call is a place by itself. */
+  /* A waiting library call, such as one of MPI, can serve as the site itself. */
   else if (!stall.has_site && wait->event.kind == LULL_EVENT_RANGE)
     stall.has_site = (guint8) lull_stall_blame (&stall, LULL_CAUSE_HOST_WAIT, LULL_CONFIDENCE_RECORDED,
                                                 lull_stems_get (part->blame->stalls->stems, wait->event.name));
@@ -189,7 +191,7 @@ explain_long_activity (const Part *part, LullStall *stall)
       lull_stall_blame (stall, LULL_CAUSE_HOST_WAIT, LULL_CONFIDENCE_INFERRED,
                         stall->has_site ? stall->culprit : wait->event.name);
     }
-  /* The host touching managed memory that is on the GPU. */
+  /* The host touched managed memory that was on the GPU. */
   else if (lull_measure_paging (&graph->shape->processes[calls->process->index], stall->span, &extent, &evidence)
            > lull_span_length (stall->span) / 2)
     {
@@ -209,7 +211,7 @@ explain_long_activity (const Part *part, LullStall *stall)
     }
 }
 
-/* Time in which no record shows the thread waiting. */
+/* Adds a stall for time in which no record shows the thread waiting. */
 static void
 blame_running (Part *part, LullSpan span, gboolean is_beside_wait)
 {
@@ -234,7 +236,8 @@ blame_running (Part *part, LullSpan span, gboolean is_beside_wait)
   add_stall (part, &stall);
 }
 
-/* Each witness is asked only about the time that those before it leave open. Returns how far @span is accounted for. */
+/* A witness is a track that can show the thread waiting. Each is searched only in the time that the earlier ones leave
+ * unexplained. Returns how far @span has been explained. */
 static gint64
 ask_witnesses (Part *part, const LullTrack *const *witnesses, guint n_witnesses, LullSpan span, gint64 reached_ns)
 {
@@ -285,7 +288,8 @@ blame_part (Part *part)
   blame_running (part, (LullSpan){ reached_ns, part->span.end_ns }, reached_ns > part->span.start_ns);
 }
 
-/* Carves out the range that says most, and goes on with what is left on either side of it. */
+/* Splits a stretch by its ranges: takes the most telling range as one part, and recurses on the time before and after
+ * it. */
 static void
 split_by_sites (const Part *whole)
 {
@@ -308,7 +312,7 @@ split_by_sites (const Part *whole)
   before.span.end_ns = before.extent.end_ns = part.extent.start_ns;
   after.span.start_ns = after.extent.start_ns = part.extent.end_ns;
 
-  /* Scraps stay with the range beside them. */
+  /* Leftovers shorter than LULL_LONG_NS stay with the range next to them. */
   if (lull_span_length (before.span) >= LULL_LONG_NS)
     {
       part.span.start_ns = before.span.end_ns;

@@ -16,7 +16,8 @@ add_if_explained (LullStalls *stalls, LullNodeId call, LullSpan span)
   lull_stalls_add (stalls, &stall);
 }
 
-/* Returns whether the whole call goes to a cause that says more than the GPU work that it seems to wait for. */
+/* A call that creates a context or waits for a driver lock can look as if it waited for GPU work. Adds one stall for
+ * the whole call in those cases, and returns whether it did. */
 static gboolean
 explain_whole (LullStalls *stalls, LullNodeId call)
 {
@@ -32,7 +33,7 @@ explain_whole (LullStalls *stalls, LullNodeId call)
       lull_stall_link_node (&stall, graph, LULL_PART_CULPRIT, call);
       lull_stall_blame (&stall, LULL_CAUSE_CONTEXT_INIT, LULL_CONFIDENCE_INFERRED, LULL_NO_NAME);
     }
-  /* Without OS calls, a free that ends with another is as likely to have waited for the same work. */
+  /* Two frees that end together may have waited for the same GPU work. Only OS calls could show that it was a lock. */
   else if (node->blocking == LULL_N_CAUSES || node->blocking == LULL_CAUSE_EXPLICIT_SYNC
            || (lull_node_get_base_role (node) == LULL_ROLE_FREE
                && lull_graph_get_thread_track (graph, call, LULL_TRACK_OS) == NULL)
@@ -63,8 +64,8 @@ add_blocking_copy (LullStalls *stalls, LullNodeId call, const LullEdge *edge)
   lull_stalls_add (stalls, &stall);
 }
 
-/* Waiting for the whole device also waits for streams that the thread's next launch has nothing to do with. Returns
- * from when that launch's own stream stood empty for this reason, or LULL_TIME_MAX. */
+/* A device-wide synchronization also waits for streams that the thread's next launch does not need. Returns the time
+ * from which that launch's own stream stood empty because of this, or LULL_TIME_MAX. */
 static gint64
 find_needless_wait (const LullGraph *graph, LullNodeId call, LullNodeId awaited)
 {
@@ -135,8 +136,8 @@ explain_call (LullStalls *stalls, LullNodeId call)
     add_if_explained (stalls, call, rest);
 }
 
-/* From a launch without a GPU record until its thread has waited for it, or launches work that has one, nothing can be
- * said. Returns the last call of that stretch. */
+/* The launch @first has no GPU record. Adds a missing-records stall that lasts until the thread has synchronized, or
+ * launches work that has a record. Returns the last call in that span. */
 static LullNodeId
 explain_loss (LullStalls *stalls, LullNodeId first, LullNodeId end)
 {
@@ -150,7 +151,8 @@ explain_loss (LullStalls *stalls, LullNodeId first, LullNodeId end)
          && !lull_node_has (&graph->nodes[last], LULL_TRAIT_SYNCHRONIZES))
     last++;
   was_awaited = lull_node_has (&graph->nodes[last], LULL_TRAIT_SYNCHRONIZES);
-  /* Some profilers do not record that a stream was capturing. Its launches then went into the graph that follows. */
+  /* Some profilers do not record stream capture. Launches without work just before a graph launch were captured into
+   * that CUDA graph, and are not lost. */
   if (!was_awaited && last + 1 < end && graph->nodes[last + 1].role == LULL_ROLE_GRAPH_LAUNCH
       && graph->nodes[first].role != LULL_ROLE_GRAPH_LAUNCH)
     return last;
@@ -172,7 +174,7 @@ explain_loss (LullStalls *stalls, LullNodeId first, LullNodeId end)
   return last;
 }
 
-/* What the profiler did before the process's first call is start-up too, although no GPU was waiting yet. */
+/* Profiler overhead before the process's first call counts as start-up, although no GPU was waiting yet. */
 static void
 explain_profiler_start (LullStalls *stalls, LullNodeId first)
 {

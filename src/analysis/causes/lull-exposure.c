@@ -1,16 +1,17 @@
-/* Host time that the GPU waits for only because the host had just waited for the GPU. */
+/* Blames exposed host time on the drain before it (see lull-stalls.h): the GPU waits for that host time only because
+ * the host had just waited for the GPU. */
 
 #include "analysis/causes/lull-rules.h"
 
-/* Half a launch queue. */
+/* Without a drain, the host could hide about this many launch gaps: half a launch queue. */
 #define MAX_GAPS_HIDDEN 512
 
-/* For the waiting calls of one name. */
+/* Totals for all blocking calls of one name. */
 typedef struct
 {
   gint64 waited_ns;
-  gint64 waited_before_host_ns; /* the part of that which long host code follows */
-  gint64 host_ns;               /* that code */
+  gint64 waited_before_host_ns; /* the part of waited_ns in calls that long host code follows */
+  gint64 host_ns;               /* the time of that host code */
   LullNodeId last;
 } Habit;
 
@@ -53,14 +54,16 @@ learn_habits (const LullStalls *self)
   return habits;
 }
 
-/* Code that takes longer than the wait before it, or that follows the wait only now and then, is a stall of its own. */
+/* Whether removing these calls would hide the host code after them. Code that takes longer than the wait, or that
+ * follows it only now and then, is a stall of its own. */
 static gboolean
 is_hidden_without (const Habit *habit)
 {
   return habit->host_ns <= habit->waited_before_host_ns && habit->waited_before_host_ns >= habit->waited_ns / 2;
 }
 
-/* A call that blocks against its name has a stall already, which then stands for what follows it. */
+/* A drain that is no explicit synchronization, such as a blocking copy, has a stall already. That stall becomes the
+ * root of the exposed time. */
 static void
 pass_to_stall (LullStalls *self, LullStall *stall, LullEventRef site)
 {
@@ -99,7 +102,8 @@ pass_to_drain (LullStalls *self, LullStall *stall, LullMistake owner)
     pass_to_stall (self, stall, site);
 }
 
-/* A host cannot get further ahead than the launch queue is deep. A longer row of small gaps is a stall of its own. */
+/* A host cannot run further ahead than the launch queue is deep. So a longer series of launch gaps is a stall of its
+ * own, and is not blamed on the drain before it. */
 static void
 free_long_rows (LullStalls *self)
 {
@@ -113,7 +117,7 @@ free_long_rows (LullStalls *self)
 
       if (stall->drain == LULL_NO_NODE)
         continue;
-      /* The thread has waited once more. */
+      /* A new drain starts a new series. */
       if (stall->drain != drain)
         {
           drain = stall->drain;

@@ -1,4 +1,4 @@
-/* Work that was launched, had its stream to itself, and did not start. */
+/* Explains holds: work was launched and its stream was free, but it did not start. */
 
 #include "analysis/causes/lull-rules.h"
 
@@ -23,7 +23,7 @@ lull_hold_new (LullStalls *stalls, LullNodeId work, LullSpan span)
                     g_array_set_size (stalls->scratch, 0) };
   const GPtrArray *streams = lull_hold_get_gpu (&hold)->streams;
 
-  /* Looking at thousands of streams pays only for a long hold. */
+  /* On a GPU with very many streams, only a long hold is worth the search for neighbours. */
   if (lull_span_length (span) < LULL_DELAY_NS * (streams->len / MAX_TRACKS_SEARCHED))
     return hold;
   for (guint i = 0; i < streams->len; i++)
@@ -162,7 +162,8 @@ rule_loose_barrier (const LullHold *hold, LullStall *stall)
   return rule_barrier_edge (hold, LULL_EDGE_LOOSE_BARRIER, stall);
 }
 
-/* Where the capture does not say which streams are blocking, a turn taken with the legacy stream shows it. */
+/* Where the capture does not say which streams are blocking, infer it: the held work started just as earlier work
+ * ended, and one of the two is on the legacy default stream. */
 static gboolean
 rule_default_stream (const LullHold *hold, LullStall *stall)
 {
@@ -251,7 +252,7 @@ lull_rule_gpu_fault (const LullGraph *graph, LullStall *stall)
     return FALSE;
   lull_stall_link (stall, LULL_PART_EVIDENCE, line);
 
-  /* A stamp of whole seconds fits any short wait within them. */
+  /* A log's timestamp may be in whole seconds, and would then match any short wait by chance. */
   lull_capture_get_event (graph->capture, line, &stamp);
   return lull_stall_blame (stall, LULL_CAUSE_GPU_FAULT,
                            stamp.value / 20 > lull_span_length (stall->span) ? LULL_CONFIDENCE_POSSIBLE
@@ -290,7 +291,8 @@ rule_profiler (const LullHold *hold, LullStall *stall)
   return lull_rule_profiler (hold->graph, lull_graph_get_process (hold->graph, hold->node), stall);
 }
 
-/* Some traces keep only the launches. Work that starts as another stream's earlier work ends then suggests an event. */
+/* Some traces record launches but no event calls. Work that starts just as another stream's earlier work ends then
+ * suggests a wait for an event. */
 static gboolean
 rule_unrecorded_event (const LullHold *hold, LullStall *stall)
 {
@@ -360,7 +362,7 @@ rule_joint_launch (const LullHold *hold, LullStall *stall)
   return FALSE;
 }
 
-/* The first that applies wins, so those with the firmest evidence lead. */
+/* The first rule that applies wins, so those with the firmest evidence come first. */
 static const HoldRule rules[] = {
   rule_host_function,         rule_own_barrier,    lull_rule_other_process,
   lull_rule_copy_engine,      lull_rule_saturated, rule_default_stream,
@@ -368,7 +370,8 @@ static const HoldRule rules[] = {
   lull_rule_unseen_process,   rule_profiler,       rule_submit_batching,
 };
 
-/* With less to go on. A blocking call is a better explanation than any of these. */
+/* Rules with weaker evidence. They are skipped if the hold lies inside a blocking launch call, which explains it
+ * better. */
 static const HoldRule last_resorts[] = { rule_fault,           rule_joint_launch, rule_earlier_work,
                                          rule_unmatched_event, lull_rule_crowded, rule_unrecorded_event };
 
@@ -433,7 +436,7 @@ lull_explain_start (LullStalls *stalls, LullNodeId work, gint64 free_ns)
     else if (edge->cause != LULL_N_CAUSES && edge->confidence != LULL_CONFIDENCE_POSSIBLE
              && (last == NULL || lull_graph_get_time (graph, edge->from) > lull_graph_get_time (graph, last->from)))
       last = edge;
-  /* The nodes of a graph wait for each other in ways that are not recorded. */
+  /* The nodes of a CUDA graph have dependencies that are not recorded, so short holds between them are ignored. */
   if (call->partner != work && lull_span_length (span) < LULL_NOTABLE_NS)
     return;
 

@@ -1,4 +1,5 @@
-/* Goes through a thread's past: its calls of note, the stretches between them, and the threads that it waited for. */
+/* Explains a span of a thread's time. Splits it into notable calls (those that block, stall or are long) and the
+ * stretches between them, and follows the thread's waits to other threads. */
 
 #include "analysis/causes/lull-rules.h"
 
@@ -28,7 +29,7 @@ lull_blame_nobody (const LullBlame *blame, LullSpan span, LullCause cause)
   lull_blame_charge (blame, span, lull_stalls_add (blame->stalls, &stall));
 }
 
-/* Time inside a call that has no stall to account for it. */
+/* Adds a stall for time inside a call that none of the call's own stalls covers. */
 static void
 blame_call (LullBlame *blame, const LullStretch *stretch, LullNodeId call, LullSpan span)
 {
@@ -69,7 +70,8 @@ explains_idling (const LullBlame *blame, guint32 stall)
   return blame->scope == LULL_BLAME_LOST ? cause == LULL_CAUSE_MISSING_RECORDS : cause != LULL_CAUSE_AWAITED_WORK;
 }
 
-/* Charges the stalls of the calls up to @call, from the start of @span. Returns how far they and the call reach. */
+/* Charges the start of @span to the stalls of the calls up to @call, and to @call itself. Returns the time up to which
+ * @span is explained. */
 static gint64
 blame_inside (LullBlame *blame, const LullStretch *stretch, LullNodeId call, LullSpan span)
 {
@@ -92,7 +94,7 @@ blame_inside (LullBlame *blame, const LullStretch *stretch, LullNodeId call, Lul
     }
   blame_call (blame, stretch, call, (LullSpan){ span.start_ns, MIN (span.end_ns, node->times_ns[1]) });
 
-  /* Had it not waited, the host would have been this far ahead of the GPU. */
+  /* Without this wait, the host would have been this far ahead of the GPU. So much later host time is exposed. */
   if (node->blocking != LULL_N_CAUSES && blame->is_idle && waited_ns > 0)
     {
       blame->drain = waited_ns >= blame->credit_ns || waited_ns >= LULL_DELAY_NS ? call : blame->drain;
@@ -117,7 +119,8 @@ is_of_note (const LullStalls *stalls, LullNodeId call)
          && lull_stalls_get (stalls, stall)->span.start_ns < node->times_ns[1];
 }
 
-/* Back from the gap before @call to the end of the thread's last launch or call of note, or to when it woke. */
+/* Where the stretch before @call starts: at the end of the thread's previous launch or notable call, or when another
+ * thread woke it. */
 static gint64
 find_stretch_start (const LullStalls *stalls, guint32 chain, LullNodeId call)
 {
@@ -138,7 +141,7 @@ find_stretch_start (const LullStalls *stalls, guint32 chain, LullNodeId call)
 
 static void walk_thread (LullBlame *blame, LullStretch stretch, LullSpan span, guint n_handoffs);
 
-/* The time before the thread woke goes to the thread that it waited for. Returns what is left of @span. */
+/* If another thread woke this one before @call, blames the wait on what that thread did. Returns the rest of @span. */
 static LullSpan
 follow_waking (LullBlame *blame, LullStretch *stretch, LullNodeId call, LullSpan span, guint n_handoffs)
 {
@@ -191,7 +194,7 @@ walk_thread (LullBlame *blame, LullStretch stretch, LullSpan span, guint n_hando
       if (!is_noted && node->partner == LULL_NO_NODE)
         continue;
 
-      /* A stretch ends before a call of note, or with a launch. */
+      /* A stretch ends at the start of a notable call, or at the end of a launch. */
       stretch.point = is_noted ? lull_start_of (call) : lull_end_of (call);
       stretch.whole.end_ns = lull_graph_get_time (graph, stretch.point);
       lull_blame_stretch (blame, &stretch, (LullSpan){ span.start_ns, MIN (span.end_ns, stretch.whole.end_ns) });
@@ -230,8 +233,9 @@ lull_stalls_explain_host (LullStalls *self, guint32 chain, LullSpan span, gboole
                      span.end_ns <= graph->nodes[last].times_ns[0] ? lull_start_of (last) : lull_end_of (last));
 }
 
-/* From when the host's time before a launch was lost: since its stream ran empty or, if the stream still had work,
- * for as long as the launch took more time than its work. Returns LULL_TIME_MAX if none was. */
+/* Returns the time from which the host was too slow for this launch, or LULL_TIME_MAX. If the work started at once,
+ * that is when its stream ran empty. If the work was queued but is tiny, the host time beyond the work's own length is
+ * lost. */
 static gint64
 find_loss_start (const LullStalls *self, LullNodeId call)
 {

@@ -1,11 +1,12 @@
-/* Why a GPU was idle. The work that ends a gap was late, or was held; if late, its thread's past says why. */
+/* Explains why a GPU was idle, gap by gap. The work that ends a gap was launched late, or was held after its launch, or
+ * both. What the launching thread did explains the first, and the work's own stalls explain the second. */
 
 #include "analysis/causes/lull-rules.h"
 
 typedef struct
 {
   LullSpan span;
-  LullNodeId work; /* that ends it */
+  LullNodeId work; /* the work that ends the gap */
 } Gap;
 
 typedef struct
@@ -18,7 +19,7 @@ typedef struct
 
   GArray *long_holds; /* indexes of stalls, by start */
   guint n_holds_begun;
-  guint32 hold; /* of those that have begun, the one that ends last */
+  guint32 hold; /* of the long holds that have begun, the one that ends last */
 } Walk;
 
 static GArray *
@@ -121,7 +122,8 @@ find_held_part (Walk *walk, LullSpan span)
                                      : (LullSpan){ 0 };
 }
 
-/* A helper's trifle does not end the GPU's wait for the thread that feeds it. */
+/* The launch that the GPU was really waiting for. If a helper thread's small work ends a long gap, that is the next
+ * launch of the thread that feeds the GPU. */
 static LullNodeId
 find_awaited_launch (const Walk *walk, LullNodeId call, LullSpan span)
 {
@@ -137,7 +139,7 @@ find_awaited_launch (const Walk *walk, LullNodeId call, LullSpan span)
   return call;
 }
 
-/* The part of the gap before the launch. */
+/* Explains the part of a gap before the launch. */
 static void
 blame_lateness (Walk *walk, LullNodeId call, LullSpan span, LullPoint point)
 {
@@ -176,7 +178,7 @@ blame_blocking_launch (Walk *walk, LullNodeId call, LullSpan span)
   lull_blame_charge (&walk->blame, span, lull_stalls_add (walk->blame.stalls, &stall));
 }
 
-/* What no hold covers is a blocking call's staging, or the usual latency. */
+/* Explains time after the launch that no hold covers: a blocking call that stages its data, or the usual latency. */
 static void
 blame_unheld (Walk *walk, LullNodeId call, LullSpan span)
 {
@@ -195,7 +197,7 @@ blame_unheld (Walk *walk, LullNodeId call, LullSpan span)
     lull_blame_nobody (&walk->blame, span, LULL_CAUSE_LATENCY);
 }
 
-/* The part of the gap after the launch. */
+/* Explains the part of a gap after the launch. */
 static void
 blame_hold (Walk *walk, LullNodeId work, LullSpan span)
 {
@@ -256,12 +258,12 @@ explain_gap (Walk *walk, const Gap *gap)
     }
 
   process = lull_graph_get_process (graph, call);
-  /* Before the first recorded work of a capture that began in mid-run, the GPU may have been doing anything. One that
-   * its process takes up only later has not been waiting. */
+  /* The gap before a GPU's first work is not a stall in two cases. If the recording began in mid-run, the GPU may have
+   * run unrecorded work. If the process starts to use this GPU only late, the GPU was not waiting for it. */
   walk->blame.scope = is_first && (process->begins_mid_run || gap->span.end_ns > lull_span_get_middle (process->work))
                           ? LULL_BLAME_LOST
                           : LULL_BLAME_ALL;
-  /* The usual way from a late launch to its start would have been hidden too, had the launch been early. */
+  /* The latency after a late launch counts as lateness too, because an early launch would have hidden it. */
   if (point == lull_end_of (call)
       && lull_graph_get_time (graph, point) + graph->latencies_ns[LULL_EDGE_LAUNCH] > gap->span.start_ns
       && gap->span.end_ns - lull_graph_get_time (graph, point) < LULL_DELAY_NS)
@@ -291,7 +293,8 @@ find_last_thread (const Walk *walk, gint64 end_ns, LullPoint *point)
   return 0;
 }
 
-/* A file that was cut off lacks it. A crop holds the work that follows its stretch, if there is any. */
+/* Whether the last recorded work was really the GPU's last. In a file that was cut off, it may not be. A crop, which is
+ * recognised by its stored threshold, includes the work that follows its stretch, if there is any. */
 static gboolean
 shows_last_work (const Walk *walk)
 {
@@ -299,7 +302,7 @@ shows_last_work (const Walk *walk)
          || lull_source_get_fact (walk->gpu->source, LULL_FACT_THRESHOLD) != NULL;
 }
 
-/* After its last work a GPU starves only while the last step goes on. */
+/* The time after a GPU's last work is a stall only while the last step goes on, on the host. */
 static void
 explain_last_gap (Walk *walk)
 {
@@ -345,7 +348,7 @@ lull_explain_idle (LullStalls *stalls, const LullGpu *gpu)
     {
       const Gap *gap = &g_array_index (gaps, Gap, i);
 
-      /* The host has been ahead again since. */
+      /* The GPU has been busy for long enough that the earlier drain no longer matters. */
       if (gap->span.start_ns - previous_end_ns >= MAX (LULL_NOTABLE_NS, walk.blame.credit_ns))
         walk.blame.credit_ns = 0;
       explain_gap (&walk, gap);

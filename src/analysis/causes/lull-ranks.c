@@ -1,14 +1,15 @@
-/* Waiting for a late rank has no gain of its own where that rank had stalled. The gain belongs to that stall. */
+/* Explains why a rank came late to a collective. If it had stalled, that stall becomes the root of the other ranks'
+ * waits, and gets their gain. If it had more to compute, the waits stay a finding of their own. */
 
 #include "analysis/causes/lull-rules.h"
 
-/* What a rank's GPU lost on its way from one collective to the next. */
+/* A rank's way is the span from its previous collective to this one. This is the idle time of its GPU on the way. */
 typedef struct
 {
-  guint32 first; /* in the idle list */
+  guint32 first; /* a range of indexes into the idle list */
   guint32 end;
   gint64 lost_ns;
-  guint32 largest; /* stall */
+  guint32 largest; /* the stall behind the longest idle span */
   LullSpan span;
 } Way;
 
@@ -68,7 +69,7 @@ measure_compute (const LullGraph *graph, LullNodeId arrival, LullSpan span)
   return total_ns;
 }
 
-/* The longest wait of the rank's streams on its way, although other work may have kept its GPU busy. */
+/* The longest stall of the rank's streams and threads on its way, even if other work kept its GPU busy meanwhile. */
 static guint32
 find_longest_hold (const LullStalls *stalls, LullNodeId arrival, LullSpan span, gint64 least_ns)
 {
@@ -104,7 +105,7 @@ mark_delays (const LullStalls *stalls, const Way *way, LullNodeId waiter, LullNo
     }
 }
 
-/* Returns how many ranks met, and sets the one that came last but one. */
+/* Returns how many ranks took part in the collective, and sets @runner_up to the kernel that arrived second to last. */
 static guint
 count_ranks (const LullGraph *graph, LullNodeId late, LullNodeId *runner_up)
 {
@@ -133,7 +134,7 @@ explain_wait (LullStalls *stalls, LullStall *stall)
   LullNodeId runner_up;
   guint n_ranks;
 
-  /* Stalls that all ranks have are no reason for one to be late. */
+  /* Only idle time beyond the waiting rank's own explains the lateness: stalls that all ranks have make none late. */
   if (explained_ns >= late.lost_ns / 2 && explained_ns >= wait_ns / 4)
     mark_delays (stalls, &late, waiter, stall->behind);
   if (wait_ns - explained_ns < wait_ns / 4 && late.largest != LULL_NO_STALL)
@@ -152,7 +153,7 @@ explain_wait (LullStalls *stalls, LullStall *stall)
       return;
     }
 
-  /* The late rank has more to compute. Spread over all ranks, most of that would go. */
+  /* The late rank had more to compute. Spread evenly over n ranks, only 1/n of that extra time would remain. */
   stall->lost_ns = MAX (1, (gint64) ((double) stall->lost_ns * (double) extra_ns / (double) wait_ns));
   n_ranks = count_ranks (graph, stall->behind, &runner_up);
   stall->point = lull_start_of (stall->behind);

@@ -3,7 +3,7 @@
 #include "analysis/causes/lull-rules.h"
 #include "model/index/lull-merge.h"
 
-/* Faults and migrations closer together than this keep a kernel waiting all the while. */
+/* Faults and migrations closer together than this count as one unbroken wait. */
 #define PAGING_GAP_NS (500 * LULL_US)
 
 static void
@@ -79,7 +79,7 @@ explain_paging (LullStalls *stalls, LullNodeId work, LullStall *stall)
   return TRUE;
 }
 
-/* A kernel's duration includes the turns that other contexts took meanwhile. */
+/* A kernel's recorded duration includes the time slices that other contexts got meanwhile. Adds a stall for each. */
 static void
 explain_preemption (LullStalls *stalls, const LullTrack *stream, const LullStall *whole)
 {

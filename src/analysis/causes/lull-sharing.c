@@ -1,4 +1,5 @@
-/* Ready work that waits for a part of the GPU which other work holds. */
+/* Rules for holds in which other work occupies a part of the GPU: its multiprocessors, a copy engine or a hardware
+ * queue. */
 
 #include "analysis/causes/lull-rules.h"
 
@@ -7,7 +8,8 @@
 /* Running kernels leave no room once they fill this share of the GPU. */
 #define FULL 0.9
 
-/* The context in whose turn the work starts is its own, whatever ids the switches carry. */
+/* Whether other contexts had the GPU for most of the hold. Sets @turn to their longest time slice. The work's own
+ * context is the one that runs when the work starts, because the ids in context switches may not match the stream's. */
 static gboolean
 find_foreign_turn (const LullTrack *contexts, const LullHold *hold, LullFound *turn)
 {
@@ -19,7 +21,7 @@ find_foreign_turn (const LullTrack *contexts, const LullHold *hold, LullFound *t
   if (!lull_find_last_before (contexts, hold->span.end_ns + LULL_US, &own))
     return FALSE;
   if (hold->work.event.kind == LULL_EVENT_COPY)
-    own.event.value = hold->stream->process->pid; /* copies run beside other contexts */
+    own.event.value = hold->stream->process->pid; /* a copy can start in another context's time slice */
   for (LullLaneScan scan = lull_lane_scan (contexts, 0, hold->span, 0); lull_lane_scan_next (&scan, &found);)
     {
       gint64 overlap_ns = lull_event_get_overlap (&found.event, hold->span);
@@ -185,8 +187,8 @@ lull_rule_saturated (const LullHold *hold, LullStall *stall)
   return blame_work (hold, &blocker, LULL_CAUSE_GPU_SATURATED, LULL_CONFIDENCE_INFERRED, stall);
 }
 
-/* A hardware queue hands out work in order. Behind another stream's work, this starts just when the last of that
- * stream's earlier launches does, which had to wait for its own predecessor. */
+/* Whether the held work shared a hardware queue with @track. A queue hands out work in order. So the held work starts
+ * together with @ahead, the last work launched earlier on @track, which had to wait for its own predecessor. */
 static gboolean
 was_queued_behind (const LullTrack *track, const LullHold *hold, LullFound *ahead)
 {
@@ -241,9 +243,8 @@ lull_rule_false_dependency (const LullHold *hold, LullStall *stall)
   return FALSE;
 }
 
-/* The work started as a kernel that ran all through the hold ended, without the marks of the rules above. What stood
- * between them in a shared queue may have been an event, or this work's blocks may not have fitted beside that one's.
- */
+/* A weaker form of the rules above: the work started just as a kernel ended that had run all through the hold. Either
+ * its blocks did not fit beside that kernel's, or an event stood between the two in a shared hardware queue. */
 gboolean
 lull_rule_crowded (const LullHold *hold, LullStall *stall)
 {

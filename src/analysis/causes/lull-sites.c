@@ -1,17 +1,17 @@
-/* Which of a thread's ranges and frames tells a user where something happened. */
+/* Chooses a stall's site: the range or frame that best tells a user where in the program it happened. */
 
 #include "analysis/causes/lull-rules.h"
 
-/* How much a range says, from least to most. */
+/* How telling a range is as a site, from least to most. */
 typedef enum
 {
   RANK_NONE,
-  RANK_STEP, /* the user's range that steps are counted by, which may be only a part of each */
+  RANK_STEP, /* the user's range that marks steps */
   RANK_FRAMEWORK,
   RANK_FRAME,
   RANK_USER,
   RANK_ACTIVITY,
-  RANK_INTERRUPTION, /* it happens wherever the interpreter is */
+  RANK_INTERRUPTION, /* garbage collection or waiting for the GIL, which can interrupt any other range */
 } Rank;
 
 static gboolean
@@ -20,8 +20,8 @@ is_inside (const LullEvent *inner, const LullEvent *outer)
   return inner->start_ns >= outer->start_ns && inner->end_ns <= outer->end_ns;
 }
 
-/* A frame whose file has no folder is the user's only if no library's frame lies between it and the user's outer ones.
- */
+/* Whether the frame is the user's own code. A bare frame, whose file name has no folder, could be anyone's. It counts
+ * as the user's only if no library's frame lies between it and the outermost bare frame. */
 static gboolean
 is_users_frame (const LullShape *shape, const GArray *ranges, const LullFound *frame)
 {
@@ -80,7 +80,7 @@ get_rank (const LullShape *shape, const GArray *ranges, const LullFound *range)
     return RANK_NONE;
   if (is_step (shape, range))
     return RANK_STEP;
-  /* An MPI call is a place; a built-in function that waits is not. */
+  /* A waiting library call, such as one of MPI, is a useful site. A waiting built-in Python function is not. */
   if (lull_role_has (name.role, LULL_TRAIT_OFF_CPU))
     return shape->capture->tracks[range->ref.track].kind == LULL_TRACK_FRAMES ? RANK_NONE : RANK_FRAMEWORK;
   if (lull_role_get_base (name.role) == LULL_ROLE_USER_FRAME)
@@ -101,7 +101,8 @@ lull_choose_inner_site (const LullShape *shape, const GArray *ranges, LullSpan s
       Rank rank = overlap_ns >= MIN (lull_span_length (span) / 2, LULL_LONG_NS) && overlap_ns > 0
                       ? get_rank (shape, ranges, range)
                       : RANK_NONE;
-      /* A range may begin with a launch or two. For a step's own range, that would take in whole steps. */
+      /* A range may reach a little beyond the stretch, as by starting with a launch. A step's range gets no such
+       * margin, or it would become the site of whole steps. */
       gint64 margin_ns = rank == RANK_STEP ? 0 : LULL_DELAY_NS;
       gboolean is_within =
           range->event.start_ns >= stretch.start_ns - margin_ns && range->event.end_ns <= stretch.end_ns + margin_ns;

@@ -1,4 +1,4 @@
-/* A call, or the rest of one, that waited for no GPU work that it is known to depend on. */
+/* Rules for a slow call, or the part of one, that is not explained by waiting for known GPU work. */
 
 #include "analysis/causes/lull-rules.h"
 
@@ -50,7 +50,7 @@ blame_queue (const LullGraph *graph, LullNodeId call, guint least_outstanding, L
     return FALSE;
   running = lull_graph_find_after (graph, graph->nodes[work].chain, stall->span.start_ns, TRUE);
   next = lull_graph_find_after (graph, graph->nodes[work].chain, stall->span.end_ns, TRUE);
-  /* Room is made only by work that ends. */
+  /* A full queue gets room only when work ends, so some must have ended during the wait. */
   if (work < running + least_outstanding || next == running)
     return FALSE;
 
@@ -99,8 +99,8 @@ rule_own_overhead (const LullGraph *graph, LullNodeId call, LullStall *stall)
   return lull_stall_blame (stall, LULL_CAUSE_PROFILER_OVERHEAD, LULL_CONFIDENCE_RECORDED, LULL_NO_NAME);
 }
 
-/* Records that name no thread. Another thread's call that began first has the better claim, so this follows the lock.
- */
+/* Overhead records that name no thread could belong to any call. If another thread's call began first, they are more
+ * likely its own, so this rule comes after the one for driver locks. */
 static gboolean
 rule_common_overhead (const LullGraph *graph, LullNodeId call, LullStall *stall)
 {
@@ -136,7 +136,8 @@ may_hold_lock (const LullGraph *graph, LullNodeId call)
                 > lull_node_get_duration (node) / 2;
 }
 
-/* Another thread's call that began first, ran through the wait, and ended with it. */
+/* Finds the call that likely held the lock: one of another thread that began first and ran through the wait. Unless the
+ * lock wait was recorded, it must also end with the wait. */
 static LullNodeId
 find_lock_holder (const LullGraph *graph, LullNodeId call, LullSpan wait, gboolean is_lock_recorded)
 {
@@ -181,7 +182,7 @@ lull_rule_driver_lock (const LullGraph *graph, LullNodeId call, LullStall *stall
   if (lull_span_length (stall->span) < LULL_LONG_NS || lull_graph_get_track (graph, call)->process->n_threads < 2)
     return FALSE;
   has_lock = find_os_wait (graph, call, stall->span, LULL_ROLE_LOCK, &lock);
-  /* Where OS calls were recorded, a wait for a lock would show. */
+  /* If OS calls were recorded and show no wait, the call did not wait for a lock. */
   if (!has_lock && lull_graph_get_thread_track (graph, call, LULL_TRACK_OS) != NULL
       && !find_os_wait (graph, call, stall->span, LULL_ROLE_WAIT, &lock))
     return FALSE;
@@ -215,7 +216,8 @@ rule_short_queue (const LullGraph *graph, LullNodeId call, LullStall *stall)
          && blame_queue (graph, call, FULL_QUEUE / 8, LULL_CONFIDENCE_POSSIBLE, stall);
 }
 
-/* The shortest time that calls of the same name take nearby, or -1 if there are none. */
+/* The shortest duration of nearby calls of the same name, or -1 if there are none. Sets @n_as_slow to the number of
+ * those that take at least half as long as @call. */
 static gint64
 find_quickest_twin (const LullGraph *graph, LullNodeId call, guint *n_as_slow)
 {

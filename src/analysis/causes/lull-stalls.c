@@ -1,6 +1,6 @@
 #include "analysis/causes/lull-rules.h"
 
-/* A root is found in a few steps. Only a capture that contradicts itself has circles. */
+/* Following roots takes only a few steps. The limit ends cycles, as when a stall is its own root. */
 #define MAX_ROOT_STEPS 16
 
 guint32
@@ -111,12 +111,14 @@ append_part (GArray *parts, const LullStall *stall, LullSpan span, gboolean is_i
   part->span = span;
   part->lost_ns = MIN (part->lost_ns, lull_span_length (span));
   part->cut_ns = is_inherited ? 0 : MIN (part->cut_ns, lull_span_length (span));
-  /* Its own index marks it, until all have their places. */
+  /* For now, this only flags the part as having a root. find_roots() sets the real index once all parts are in
+   * place. */
   if (is_inherited)
     part->root = parts->len - 1;
 }
 
-/* While the work that a wait is for was held itself, the cause of that hold is the root, and counts only once. */
+/* Splits a wait for other work at the times when that work was itself stalled. Those parts get the other stall as their
+ * root, so that the time counts only once. */
 static void
 split_at_roots (const LullStalls *self, const LullStall *stall, GArray *parts)
 {
@@ -134,7 +136,7 @@ split_at_roots (const LullStalls *self, const LullStall *stall, GArray *parts)
         break;
       if (lull_span_length (shared) < MAX (least_ns, 1) || (!lull_stall_counts (root) && root->behind == LULL_NO_NODE))
         continue;
-      /* Waiting for a result is harmless unless that was held up in turn. */
+      /* A real stall keeps its own cause where the work that it waited for was only in a harmless wait. */
       if (!lull_stall_counts (root) && lull_stall_counts (stall))
         continue;
       append_part (parts, stall, (LullSpan){ rest.start_ns, shared.start_ns }, FALSE);

@@ -1,6 +1,13 @@
 #pragma once
 
-/* The waits in a graph, each with its cause. */
+/* Finds the stalls in a graph, and the cause of each. Harmless waits are stored as stalls too, so that every moment has
+ * an explanation.
+ *
+ * - A stall's root is another stall that caused it. Only roots count towards findings, so no time counts twice.
+ * - A stall's links are the events that prove it. They become the chain of an occurrence (lull-finding.h).
+ * - A drain is a call that waits until the GPU has finished its queued work, such as a synchronization. The GPU then
+ *   idles until the next launch. The host time in between is exposed: without the drain, it would have overlapped GPU
+ *   work. */
 
 #include <string.h>
 
@@ -11,37 +18,37 @@
 
 #define LULL_NO_STALL G_MAXUINT32
 
-/* One stretch of one wait. */
+/* One wait, or the part of a wait that has one cause. */
 typedef struct
 {
   LullSpan span;
-  gint64 lost_ns; /* its length, unless set to less */
+  gint64 lost_ns; /* the length of the span, unless a rule sets less */
 
-  /* What a fix changes */
-  gint64 cut_ns;       /* so much of the time before @point goes away */
-  gint64 launching_ns; /* what its cut was, for a gap between launches that went to a drain */
+  /* What a fix changes in the replay */
+  gint64 cut_ns;       /* the fix takes this much out of the time before @point */
+  gint64 launching_ns; /* for launch overhead that was passed to a drain: its former cut_ns */
   LullPoint point;     /* what was delayed */
-  LullPoint blocker;   /* what that turned out to wait for, beyond the graph's edges; or 0 */
+  LullPoint blocker;   /* a dependency of @point that a rule found and the graph lacks, or 0 */
 
-  guint32 chain;     /* where the waiting happened */
-  guint32 root;      /* the stall that counts in its place, or LULL_NO_STALL */
+  guint32 chain;     /* the thread or stream that waited */
+  guint32 root;      /* the index of the stall that counts instead of this one, or LULL_NO_STALL */
   LullNodeId behind; /* the work that it waited for */
-  LullNodeId drain;  /* for host time, the call that had just waited for the GPU to run dry */
-  LullNodeId waiter; /* for a late rank's stall: a collective that waited on another rank, and the late one's own */
-  LullNodeId late;
+  LullNodeId drain;  /* for host time: the drain that exposed it */
+  LullNodeId waiter; /* if this stall made its rank late: another rank's collective that waited */
+  LullNodeId late;   /* and this rank's kernel in the same collective */
 
-  LullNameId culprit; /* what groups it with others of its cause */
-  guint32 party;      /* groups it further: the late rank's GPU, or the process that was held up */
+  LullNameId culprit; /* stalls with the same cause and culprit make one finding */
+  guint32 party;      /* splits that finding further, as by late GPU or by held-up process */
   guint8 cause;       /* LullCause */
   guint8 confidence;  /* LullConfidence */
   LullMistake mistake;
-  guint8 has_site; /* the culprit is a range, which groups host time of any cause */
+  guint8 has_site; /* the culprit is a range; all host time in it makes one finding, whatever the cause */
   guint8 n_links;
-  guint8 parts[LULL_MAX_STALL_LINKS];
+  guint8 parts[LULL_MAX_STALL_LINKS]; /* the LullPart of each link */
   LullEventRef links[LULL_MAX_STALL_LINKS];
 } LullStall;
 
-/* A stretch in which a GPU was idle, and why. */
+/* A span in which a GPU was idle, and the index of the stall that explains it. */
 typedef struct
 {
   LullSpan span;
@@ -51,10 +58,10 @@ typedef struct
 typedef struct
 {
   const LullGraph *graph;
-  GArray *stalls;        /* first those of calls and work, by chain and time; then those of host time */
-  guint32 *chain_starts; /* where each chain's begin among the former, and one more */
-  GArray *idle;          /* by GPU, then by time */
-  guint32 *gpu_starts;   /* where each GPU's begin, and one more */
+  GArray *stalls;        /* LullStall: those of calls and work, by chain and time; then all later additions */
+  guint32 *chain_starts; /* by chain: the index of its first stall. An extra entry ends the last chain's */
+  GArray *idle;          /* the idle list: LullIdle items, by GPU and then by time */
+  guint32 *gpu_starts;   /* by GPU: the index of its first LullIdle, again with an extra entry */
 
   /* private */
   LullStems *stems;
@@ -72,13 +79,13 @@ lull_stalls_get (const LullStalls *self, guint32 index)
   return &g_array_index (self->stalls, LullStall, index);
 }
 
-/* The stall that counts for this one, which may be itself. */
+/* Follows `root` to the stall that counts. That can be the stall at @index itself. */
 LullStall *lull_stalls_get_root (const LullStalls *self, guint32 index);
 
-/* Returns its index. */
+/* Appends a copy of @stall and returns its index. This may move all other stalls. */
 guint32 lull_stalls_add (LullStalls *self, const LullStall *stall);
 
-/* The first of a chain's calls' or work's stalls that ends after @time_ns, or the end of that chain's. */
+/* The index of the first stall in @chain's calls or work that ends after @time_ns, or chain_starts[chain + 1]. */
 guint32 lull_stalls_find (const LullStalls *self, guint32 chain, gint64 time_ns);
 
 static inline gboolean
@@ -116,13 +123,13 @@ lull_stall_link_node (LullStall *self, const LullGraph *graph, LullPart part, Lu
 void lull_stall_link_blocker (LullStall *self, const LullGraph *graph, const LullFound *work);
 void lull_stall_link_blocker_node (LullStall *self, const LullGraph *graph, LullNodeId work);
 
-/* Takes the culprit and its evidence off the end of the chain, to make room for another. */
+/* Removes the culprit and its evidence from the end of the links, so that another culprit can take its place. */
 void lull_stall_drop_culprit (LullStall *self);
 
 /* The first link that plays @part, or LULL_NO_EVENT. */
 LullEventRef lull_stall_get_link (const LullStall *self, LullPart part);
 
-/* Returns TRUE, so that a rule can end with it. */
+/* Sets the cause. Always returns TRUE, so that a rule can end with "return lull_stall_blame (...)". */
 static inline gboolean
 lull_stall_blame (LullStall *self, LullCause cause, LullConfidence confidence, LullNameId culprit)
 {
@@ -134,23 +141,23 @@ lull_stall_blame (LullStall *self, LullCause cause, LullConfidence confidence, L
 
 /* lull-host.c */
 
-/* Adds stalls for what a thread did between its calls during @span, although no GPU need have been idle. Only those of
- * notable length are added unless @all is set. */
+/* Adds stalls for what a thread did between its calls during @span, whether or not a GPU was idle. Unless @all is set,
+ * only stretches of at least LULL_NOTABLE_NS are added. */
 void lull_stalls_explain_host (LullStalls *self, guint32 chain, LullSpan span, gboolean all);
 
-/* Adds stalls for the short times in which the thread launched more slowly than its stream ran, although other work
- * kept the GPU busy meanwhile. Only on the critical path is such time lost. */
+/* Adds stalls for the short gaps in which the thread launched work more slowly than its stream ran it, although other
+ * work kept the GPU busy. Such time is lost only on the critical path, so @span must lie on that path. */
 void lull_stalls_explain_starving (LullStalls *self, guint32 chain, LullSpan span);
 
 /* lull-exposure.c */
 
-/* Host time that would have been hidden behind the GPU's work, had its thread not just waited for that work, goes to
- * the waiting call. Leaves the stalls that belong to a mistake. @owners has the mistake of each node. */
+/* Blames exposed host time on the drain before it, because removing the drain would hide that time. Stalls that belong
+ * to another mistake than the drain's are left alone. @owners gives the mistake of each node. */
 void lull_stalls_pass_to_drains (LullStalls *self, const LullMistake *owners);
 
 /* lull-sites.c */
 
-/* The range that best tells a user where @thread was during most of @span. @thread may be NULL. */
+/* Finds a site: the range that best tells a user where @thread was during most of @span. @thread may be NULL. */
 gboolean lull_find_site (const LullShape *shape, const LullThread *thread, LullSpan span, LullFound *site);
 
 /* The innermost frame of the user's own code that covers most of @span, or LULL_NO_EVENT. */

@@ -11,7 +11,7 @@
 #define MAX_TAILS 31
 #define MAX_TRAILING_COPIES 256
 
-/* The standard deviation of a normal distribution, in median distances from its median. */
+/* For a normal distribution, the standard deviation is this many times the median absolute deviation. */
 #define DEVIATION_PER_SCATTER 1.4826
 
 typedef struct
@@ -44,11 +44,11 @@ find_last_kernel_end (const LullTrack *stream, LullSpan span)
   return span.start_ns;
 }
 
-/* The end of a step, in which the next one is prepared. */
+/* A step's tail: the time at its end in which the host prepares the next step. */
 typedef struct
 {
   gint64 idle_ns;    /* after its last kernel */
-  gint64 outside_ns; /* after that and after its range */
+  gint64 outside_ns; /* after both its last kernel and its range */
 } Tail;
 
 static gint64
@@ -94,13 +94,14 @@ find_usual_tail (const LullAnalysis *analysis, const SteadyStep *steps, guint n_
   return (Tail){ lull_median (idle_ns, n_tails), lull_median (outside_ns, n_tails) };
 }
 
-/* N steps from start to start hold only N − 1 preparations, which would make a short recording look faster. */
+/* Estimates how much of its tail the last step lacks. N recorded steps hold only N − 1 tails, which would make a short
+ * recording look faster. */
 static gint64
 estimate_missing (const LullAnalysis *analysis, const LullStep *last, Tail usual)
 {
   Tail own;
 
-  /* A pattern of launches can break off anywhere. */
+  /* Steps without a range can be cut off anywhere, so take the last one to be as long as the median. */
   if (analysis->step_name == LULL_NO_NAME)
     return MAX (analysis->median_step_ns - lull_span_length (last->span), 0);
   own = measure_tail (analysis->capture, last);
@@ -117,7 +118,8 @@ measure_lead (const LullCapture *capture, const LullStep *step, gint64 since_ns)
   return MAX (step->span.start_ns - MAX (range.start_ns, since_ns), 0);
 }
 
-/* The first step's preparation is no start-up as far as a later step repeats it, as that of each epoch is repeated. */
+/* How much of the host time before the first step's first kernel recurs in a later step, as at the start of each epoch.
+ * That part is not start-up, and must count. */
 static gint64
 measure_repeated_lead (const LullAnalysis *analysis, const SteadyStep *steps, guint n_steps)
 {
@@ -129,7 +131,7 @@ measure_repeated_lead (const LullAnalysis *analysis, const SteadyStep *steps, gu
   return MIN (measure_lead (analysis->capture, &steps[0].step, LULL_NEVER), longest_ns);
 }
 
-/* The first step of all can begin on the host, with whatever happens only once. Here it begins as the others do. */
+/* The first step can include host time that happens only once. Starts it at its first GPU work, like the others. */
 static LullStep
 trim_first_step (const LullAnalysis *analysis)
 {
@@ -188,7 +190,8 @@ get_excess (const LullAnalysis *analysis, gint64 length_ns)
   return length_ns / 2 > analysis->median_step_ns ? length_ns - analysis->median_step_ns : 0;
 }
 
-/* A faster server only waits longer for its next request. That shows as a long step in which the host is blocked. */
+/* Takes a server's waits for requests out of its long steps. A faster server would only wait longer, and look no
+ * faster. */
 static void
 drop_waits_for_requests (LullStepTimes *self, const LullAnalysis *analysis, gint32 gpu, gint64 *lengths_ns)
 {

@@ -4,7 +4,8 @@
 #include "analysis/lull-analysis-private.h"
 #include "query/lull-stems.h"
 
-/* Steps are the same thing if their counts grow as the work does, to within this share. */
+/* The two captures' steps are the same unit if the ratio of their counts matches that of the work, to within this
+ * share. */
 #define STEP_COUNT_DRIFT 0.1
 
 /* A recording can begin and end with part of a step. */

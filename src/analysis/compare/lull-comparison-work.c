@@ -9,7 +9,7 @@
 #define RATIO_DRIFT 0.1
 #define MAJORITY (2.0 / 3)
 
-/* Launches whose length changed by more than this share may be the same work in other pieces. */
+/* If a kernel's mean duration changed by more than this share, the same work may have been split up differently. */
 #define LAUNCH_DRIFT (1.0 / 3)
 
 typedef struct
@@ -163,7 +163,7 @@ lull_find_work_ratio (const LullAnalysis *const analyses[LULL_N_SIDES], double *
                       GError **error)
 {
   g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (Vote));
-  /* The copies of all programs have the same few names. */
+  /* Copies vote only if there are no kernels, because the copies of all programs have the same few names. */
   LullGroup group =
       computes (analyses[LULL_BEFORE]) || computes (analyses[LULL_AFTER]) ? LULL_GROUP_KERNEL : LULL_GROUP_COPY;
   guint n_recurring = 0;
@@ -176,7 +176,7 @@ lull_find_work_ratio (const LullAnalysis *const analyses[LULL_N_SIDES], double *
       || !add_votes (analyses, LULL_GROUP_GRAPH, votes, cancellable, error))
     return FALSE;
 
-  /* Kernels that only set something up run as often in a long recording as in a short one. */
+  /* Prefer kernels that recur. Those that only set something up run as often in a long recording as in a short one. */
   g_array_sort (votes, compare_votes);
   while (n_recurring < votes->len && g_array_index (votes, Vote, n_recurring).recurs)
     n_recurring++;

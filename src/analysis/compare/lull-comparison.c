@@ -7,7 +7,7 @@
 #define GPU_DRIFT 0.03
 #define HOST_DRIFT 0.25
 
-/* Where too few events show no spread, the drift is widened instead. */
+/* With too few events to measure their spread, the noise is taken to be this many times the drift above. */
 #define DRIFTS_WITHOUT_SPREAD 3
 
 /* Changes below this share of the run are not worth a line. */
@@ -52,7 +52,8 @@ add_finding (LullCauseChange *change, LullSide side, const LullFinding *finding,
   if (change->finding[side] < 0)
     change->finding[side] = (int) index;
 
-  /* A finding's gain is that of no call of its kind waiting any more, so gains of one cause overlap. */
+  /* A finding's gain assumes that no call of its kind waits any more. So the gains of one cause overlap, and do not
+   * add. */
   change->gain_ns[side] = MAX (change->gain_ns[side], finding->gain_ns);
 }
 

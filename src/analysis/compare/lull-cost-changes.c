@@ -118,7 +118,8 @@ add_launchers (LullCostChanges *self, LullSide side, const LullCapture *capture,
         number = g_array_append_vals (self->changes, &(LullCostChange){ .side = side, .row = row }, 1)->len;
       g_hash_table_insert (numbers, key, GUINT_TO_POINTER (number));
 
-      /* Backward nodes are operators and ranges, with rows of their own. */
+      /* A module or source line includes its backward work. Operators and ranges do not, because backward nodes have
+       * rows of their own there. */
       if (attribution->kind == LULL_BY_MODULE || attribution->kind == LULL_BY_SOURCE)
         figures.gpu_ns = lull_add_saturating (figures.gpu_ns, figures.backward_gpu_ns);
       add_figures (self, &g_array_index (self->changes, LullCostChange, number - 1), side, &figures);

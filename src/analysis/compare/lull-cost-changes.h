@@ -1,6 +1,6 @@
 #pragma once
 
-/* What a step's GPU time goes to in two captures: by operator, module, source line or range, or by kind of kernel. */
+/* Compares where the GPU time goes in two captures: by operator, module, source line or range, or by kind of kernel. */
 
 #include "analysis/compare/lull-comparison.h"
 #include "query/attribution/lull-attribution.h"
@@ -9,7 +9,7 @@
 /* Returns: (transfer full): the LullStepSpan of each step. */
 GArray *lull_analysis_list_step_spans (const LullAnalysis *self);
 
-/* A side that lacks the row has zeroes. */
+/* One operator, module, line, range or kind of kernel. A capture that lacks it has zeroes. */
 typedef struct
 {
   double count[LULL_N_SIDES];
@@ -25,7 +25,7 @@ typedef struct
 
 typedef struct
 {
-  gboolean is_per_step; /* all figures are means over all ranks' steps, or else totals for as much work as before */
+  gboolean is_per_step; /* figures are means per step and rank; else totals, scaled to equal work */
 
   gint64 gpu_ns[LULL_N_SIDES];
   GArray *changes; /* LullCostChange, the largest change of own GPU time first */
@@ -42,7 +42,8 @@ LullCostChanges *lull_compare_launchers (const LullComparison *comparison, LullL
 LullCostChanges *lull_compare_classes (const LullComparison *comparison, GCancellable *cancellable, GError **error);
 void lull_cost_changes_free (LullCostChanges *self);
 
-/* Returns: (transfer full): a class's label or, with @is_stable, its id. @namers is NULL for the user's own screen. */
+/* Returns: (transfer full): the row's name. A kind of kernel gives its label or, with @is_stable, its id. @namers is
+ * NULL for the user's own screen. */
 char *lull_cost_changes_dup_name (const LullCostChanges *self, const LullCostChange *change,
                                   LullNamer *const namers[LULL_N_SIDES], gboolean is_stable);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-/* The steps of one GPU, thread or stretch, and their order of slowness. */
+/* Selects the steps of one GPU, thread or span of time, and sorts them by length. */
 
 #include "analysis/lull-analysis.h"
 
@@ -21,7 +21,7 @@ typedef struct
   gint64 median_ns;
 } LullStepChoice;
 
-/* Returns: (transfer full): the LullStepFilter items that tell steps apart: any, then GPUs, then threads. */
+/* Returns: (transfer full): the LullStepFilter items worth offering: all steps, then each GPU, then each thread. */
 GArray *lull_list_step_filters (const LullAnalysis *analysis);
 
 /* Takes the steps that touch @span. */
@@ -34,7 +34,7 @@ lull_step_choice_get (const LullStepChoice *self, guint index)
   return &self->analysis->steps[self->steps[index]];
 }
 
-/* Returns: (nullable) */
+/* Returns: (nullable): the thread of the step's marker; NULL if the marker is GPU work. */
 const LullThread *lull_step_get_thread (const LullStep *step, const LullCapture *capture);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LullStepChoice, lull_step_choice_free)

@@ -8,7 +8,7 @@
 typedef struct
 {
   const LullTrack *track; /* of the step */
-  gboolean has_rivals;    /* other threads of its process have steps of their own */
+  gboolean has_rivals;    /* other threads of its process have steps too */
   gboolean is_typical;
   GArray *differences;
   GHashTable *positions;

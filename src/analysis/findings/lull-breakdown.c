@@ -6,7 +6,7 @@
 /* The summary covers the whole path; only its longest stretches are kept for showing. */
 #define MAX_PATH_SEGMENTS 10000
 
-/* How much of @span the communication waited for a rank that its host held up. */
+/* For how long within @span the collective @work waited for a rank that was late because of its host. */
 static gint64
 measure_late_host (const LullStalls *stalls, LullNodeId work, LullSpan span)
 {

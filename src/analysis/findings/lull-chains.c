@@ -1,10 +1,13 @@
+/* Completes the chains of the findings that are listed, with the ranges around them and the user's source line. */
+
 #include "analysis/findings/lull-findings.h"
 
-/* So many moments of a run of small gaps are looked at, in each of the longest runs. */
+/* An occurrence that sums up many short gaps is sampled at MOMENTS_SAMPLED moments. Only the RUNS_SAMPLED longest
+ * occurrences are sampled. */
 #define MOMENTS_SAMPLED 32
 #define RUNS_SAMPLED 20
 
-/* A range is named if it holds at least one part in this many of a run's time. */
+/* A divisor: a range is named if it holds a fifth of the samples. */
 #define NOTEWORTHY 5
 
 static void
@@ -29,8 +32,8 @@ find_host_link (const LullCapture *capture, const LullOccurrence *occurrence, Lu
   return -1;
 }
 
-/* The link that says where in the program it happened. What a thread did before a launch did not happen in that launch.
- */
+/* The index of the link that says where in the program the wait happened, or -1. For host time only the culprit does,
+ * because the code before a launch did not run inside that launch. */
 static int
 find_anchor (const LullCapture *capture, const LullOccurrence *occurrence)
 {
@@ -52,7 +55,7 @@ get_link_span (const LullCapture *capture, const LullLink *link)
   return (LullSpan){ event.start_ns, MAX (event.end_ns, event.start_ns + 1) };
 }
 
-/* The step is no site, but says where something happened if nothing else does. */
+/* Finds a site, or else any range without a role, such as the user's range for a step. */
 static gboolean
 find_any_range (const LullShape *shape, const LullThread *thread, LullSpan span, LullFound *range)
 {
@@ -88,7 +91,7 @@ add_range (const LullShape *shape, LullOccurrence *occurrence)
 
 typedef gboolean (*FindFunc) (const LullShape *shape, const LullThread *thread, LullSpan span, LullFound *place);
 
-/* Where a thread was at evenly spread moments of a run of small gaps, and how often in each place. */
+/* The ranges or frames that a thread was in at evenly spaced moments of an occurrence, and how often it was in each. */
 typedef struct
 {
   LullFound places[MOMENTS_SAMPLED];
@@ -133,7 +136,7 @@ take_commonest (Samples *self)
   return self->places[best].ref;
 }
 
-/* For a run of small gaps, names the ranges that hold most of its time. */
+/* For an occurrence that sums up many short gaps, links the two ranges that hold most of its time. */
 static void
 add_common_ranges (const LullShape *shape, LullOccurrence *occurrence)
 {
@@ -150,11 +153,12 @@ find_frame (const LullShape *shape, const LullThread *thread, LullSpan span, Lul
   if (frame->ref.track == LULL_NO_TRACK)
     return FALSE;
   lull_capture_get_event (shape->capture, frame->ref, &frame->event);
-  /* Where files have no folders, the innermost frame at any one moment is likely a library's. */
+  /* A bare frame, whose file name has no folder, is likely a library's if it is the innermost at a single moment. */
   return lull_shape_get_role (shape, frame->event.name) != LULL_ROLE_BARE_FRAME;
 }
 
-/* A function that is called many times can hold most of such a run, although no one call of it does. */
+/* Samples the frames, because a function that is called many times can hold most of the occurrence although no single
+ * call of it does. */
 static LullEventRef
 find_common_frame (const LullShape *shape, const LullOccurrence *occurrence)
 {
@@ -163,7 +167,7 @@ find_common_frame (const LullShape *shape, const LullOccurrence *occurrence)
   return take_commonest (&samples);
 }
 
-/* The late rank was still at work. */
+/* Links the work that the late rank was still running while the others waited. */
 static void
 add_late_work (const LullShape *shape, LullOccurrence *occurrence)
 {
@@ -181,7 +185,8 @@ add_late_work (const LullShape *shape, LullOccurrence *occurrence)
   insert_link (occurrence, occurrence->n_links, LULL_PART_VIA, busiest.ref);
 }
 
-/* Where a wait exposes long host code, that code is the place to look at. */
+/* Finds the user's frame, or else an event with a call stack. If a drain exposed long host code, the source is that
+ * code and not the drain. */
 static LullEventRef
 find_source (const LullShape *shape, const LullOccurrence *occurrence)
 {

@@ -6,7 +6,7 @@
 #define MAX_REPLAYS 10
 #define MAX_REPLAYS_ALONE 60
 
-/* An account below this part of the window gains next to nothing. */
+/* A divisor: an account below 0.05% of the window, and below LULL_NOTABLE_NS, gets a gain of 0 without a replay. */
 #define NEGLIGIBLE 2000
 
 typedef struct
@@ -28,7 +28,8 @@ concerns (const Fix *fix, guint32 chain, LullSpan span)
                 == fix->key->phase;
 }
 
-/* From pinned memory, a copy also starts without being staged first. So does a kernel that is queued in time. */
+/* Makes a blocking call return at once. The delay before its work goes too: a copy from pinned memory needs no staging,
+ * and a kernel that is queued in time starts at once. */
 static void
 unblock (const Fix *fix, LullNodeId call)
 {
@@ -76,8 +77,8 @@ fix_stall (const Fix *fix, const LullStall *stall)
     unblock (fix, fix->graph->nodes[node].partner);
 }
 
-/* A fix also changes the calls and events of its kind that happened not to wait. Otherwise the wait would move to them.
- */
+/* Removes every edge with the account's cause and culprit, even those that held nothing up in the recording. A real fix
+ * changes all such calls, and otherwise the wait would just move to the next one. */
 static void
 remove_edges (const Fix *fix)
 {
@@ -124,8 +125,8 @@ is_exposed_launch (const Fix *fix, const LullStall *stall)
   return stall->launching_ns != 0 && concerns (fix, stall->chain, stall->span);
 }
 
-/* Faster launches also close the gaps that follow a wait. Where those are the larger part, they stay the wait's alone.
- * Returns how much is cut. */
+/* Faster launches also shorten the launch gaps that were blamed on a drain, so cut those too. If they exceed the
+ * account's own time, they are left to the drain's finding. Returns how much is cut. */
 static gint64
 speed_up_exposed_launches (const Fix *fix, gint64 own_ns)
 {
@@ -195,7 +196,7 @@ replay_account (LullSurvey *survey, LullAccount *account)
           fix_stall (&fix, stall);
           lull_add_time (&cuts_ns, stall->cut_ns);
         }
-      /* Host code is taken out whole, also where the GPU was still busy. */
+      /* A fix removes all of the host code, including the part during which the GPU was still busy. */
       removed_ns = MAX (removed_ns, cuts_ns);
     }
   if (account->key.cause < LULL_N_CAUSES)
@@ -204,7 +205,7 @@ replay_account (LullSurvey *survey, LullAccount *account)
     removed_ns += speed_up_exposed_launches (&fix, account->total_ns);
 
   outcome = lull_plan_replay (survey->plan, account->key.run);
-  /* Room that one process gets on a full GPU, another loses. */
+  /* On a full GPU, one process gains the room that another loses, so measure when the last of them ends. */
   if (account->key.cause == LULL_CAUSE_GPU_SATURATED)
     outcome.gain_ns = outcome.joint_gain_ns;
   account->gain_ns = CLAMP (outcome.gain_ns, 0, limit_ns > 0 ? limit_ns : LULL_TIME_MAX);
@@ -212,15 +213,19 @@ replay_account (LullSurvey *survey, LullAccount *account)
   return removed_ns;
 }
 
-/* A host that never waited, or whose launches cost nothing, would also run ahead of its other stalls. Where either is
- * a known mistake, each is credited with its own time, so that what merely hides a mistake does not outrank it. */
+/* Lowers the gain of a stall on the host by the time of the host's other stalls, but not below @own_ns.
+ *
+ * A host that never blocked, or whose launches cost nothing, would run far ahead, and so hide its other stalls too. The
+ * replay credits all of that to one fix. Without this limit, a fix that merely hides a known mistake would outrank the
+ * mistake itself. */
 static void
 leave_others_their_time (const LullLedger *ledger, LullAccount *account, gint64 own_ns)
 {
   const LullMistakeInfo *mistake = lull_mistake_get_info (account->key.mistake);
   LullCause cause = lull_account_get_cause (account);
   gboolean runs_ahead = cause == LULL_CAUSE_LAUNCH_BOUND || lull_cause_get_family (cause) == LULL_FAMILY_BLOCKING;
-  /* A plain wait that costs much by itself is as good a fix as the host code that it exposes. */
+  /* A blocking call or launch overhead that is no known mistake, and loses much time by itself, is a good fix for the
+   * host code that it exposes. It gives up only the time of known mistakes. */
   gboolean stands_alone = mistake == NULL && runs_ahead && own_ns >= account->gain_ns / 4;
   gint64 others_ns = 0;
 
@@ -235,7 +240,7 @@ leave_others_their_time (const LullLedger *ledger, LullAccount *account, gint64 
           && (!stands_alone || other->key.mistake != LULL_NO_MISTAKE))
         lull_add_time (&others_ns, other->total_ns);
     }
-  /* Host code that is cut can also take the latency of its launches with it. */
+  /* Removing host code can also remove the latency of its launches, so allow half as much again. */
   account->gain_ns = MAX (MIN (account->gain_ns, own_ns + (runs_ahead ? 0 : own_ns / 2)), account->gain_ns - others_ns);
 }
 

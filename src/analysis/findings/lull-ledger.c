@@ -2,13 +2,13 @@
 
 #include <xxhash.h>
 
-/* Small waits make one run while they fill at least one part in this many of its span. */
+/* A divisor: short waits merge into one occurrence while they fill at least a tenth of its span. */
 #define RUN_SPARSENESS 10
 
 /* Beyond this, new culprits are grouped by cause alone. */
 #define MAX_ACCOUNTS 2000
 
-/* Waits in a row, on their way to becoming one occurrence. */
+/* A series of waits that is being merged into one occurrence. */
 typedef struct
 {
   LullSpan span;
@@ -16,7 +16,8 @@ typedef struct
   guint32 repeats;
   const LullStall *last;
 
-  /* The stall that stands for all: the longest, or among small ones one that holds up the commonest work */
+  /* The stall whose links the occurrence shows: the longest, or among short ones one that holds up the commonest
+   * work. */
   const LullStall *shown;
   gint32 lead;
 } Run;
@@ -185,7 +186,8 @@ continues_run (const Run *run, const LullStall *stall, LullSpan span, gint64 los
     return FALSE;
   if (stall->cause == LULL_CAUSE_MISSING_RECORDS)
     return distance_ns < LULL_NOTABLE_NS;
-  /* The pieces of one wait that something short interrupted. One episode of a mistake can have many kinds. */
+  /* Merge the pieces of one wait that was briefly interrupted, and the neighbouring stalls of one mistake, whatever
+   * their causes. */
   if (is_same_wait (run->last, stall) || (stall->mistake != LULL_NO_MISTAKE && distance_ns < LULL_LONG_NS))
     return distance_ns < MAX (LULL_NOTABLE_NS, MIN (run->lost_ns, lost_ns) / RUN_SPARSENESS);
   return lost_ns < LULL_NOTABLE_NS && mean_ns < LULL_NOTABLE_NS && distance_ns / (3 * RUN_SPARSENESS) <= mean_ns
@@ -200,7 +202,7 @@ get_first_name (const LullGraph *graph, const LullStall *stall)
   return node->type == LULL_NODE_CALL && node->partner != LULL_NO_NODE ? graph->nodes[node->partner].name : node->name;
 }
 
-/* Whether the stall shows better than the present one what the run is about. */
+/* Whether @stall is a better example for the series than the one shown so far. */
 static gboolean
 is_better_shown (Run *run, const LullGraph *graph, const LullStall *stall)
 {
@@ -291,7 +293,8 @@ vote_late (LullAccount *account, guint32 gpu, gint64 weight_ns)
     }
 }
 
-/* A stall is of the phase in which most of it lies. A GPU that waits as the warm-up ends waits for the warm-up. */
+/* A stall belongs to the phase of its middle, so a long wait that ends just after the warm-up counts as start-up.
+ * Creating a context always does. */
 static LullAccountKey
 make_key (const LullGraph *graph, const LullStall *stall, const LullTrack *track)
 {

@@ -2,7 +2,7 @@
 
 #include "analysis/findings/lull-findings.h"
 
-/* By the phase of an account's key. */
+/* How many findings are listed for each phase. Set-up includes warm-up. */
 static const guint max_findings[LULL_N_PHASES] = {
   [LULL_PHASE_SET_UP] = 10, [LULL_PHASE_STEADY] = 50, [LULL_PHASE_TEARDOWN] = 5
 };
@@ -48,12 +48,13 @@ set_gains (const LullAnalysis *analysis, Entry *entry)
 
   gain_ns = account->gain_ns >= LULL_US ? MIN (account->gain_ns, limit_ns) : 0;
 
-  /* Among findings that gain nothing, the time lost decides. Outside the steady state it always does. */
+  /* Findings are ranked by gain, and by time lost among those that gain nothing. Outside the steady state, only time
+   * lost counts. */
   entry->worth_ns = MAX (gain_ns, finding->total_ns / 1000);
   if (account->key.phase != LULL_PHASE_STEADY || finding->cause == LULL_CAUSE_MISSING_RECORDS)
     entry->worth_ns = finding->total_ns;
 
-  /* Where nothing explains a wait, nothing can be promised for a fix. */
+  /* State no gain if most of the time was not replayed, or if the cause of the wait is unknown. */
   if (account->replayed_ns <= account->total_ns / 2 || finding->cause == LULL_CAUSE_UNEXPLAINED
       || (analysis->capture->counts[LULL_EVENT_CALL] == 0 && !lull_finding_is_work (finding)))
     return;
@@ -120,7 +121,7 @@ is_worth_listing (const LullAnalysis *analysis, const Entry *entry)
     return is_work_worth_listing (analysis, entry);
   if (is_long && analysis->pace_ns > 0)
     return TRUE;
-  /* Synchronizing is no fault in itself, however long it takes. */
+  /* A long synchronization is not listed for its length alone, because programs must synchronize at times. */
   if (is_long && finding->cause != LULL_CAUSE_EXPLICIT_SYNC
       && (!is_host_code || account->longest_ns >= analysis->threshold_ns / 8))
     return TRUE;
@@ -141,7 +142,7 @@ get_place (const Entry *entry)
   return places[entry->account->key.phase];
 }
 
-/* Unrelated runs are each judged against their own length. */
+/* A capture can hold unrelated runs, so steady-state findings are compared as shares of their own run. */
 static double
 get_weight (const Entry *entry)
 {
@@ -165,7 +166,8 @@ compare_entries (gconstpointer left, gconstpointer right)
   return (int) a->finding.cause - (int) b->finding.cause;
 }
 
-/* Where the driver reports a fault, waits that nothing explains are likely more of the same trouble. */
+/* If the driver logged a fault, unexplained waits likely come from it too, so their time raises its place in the
+ * ranking. */
 static void
 raise_faults (GArray *entries)
 {

@@ -1,20 +1,21 @@
 #pragma once
 
-/* Figures and phrases drawn from an analysis, so that the window, text, pictures, reports and JSON state the same. */
+/* Figures and phrases derived from an analysis. The window, text, pictures, reports and JSON all use these, so that
+ * they agree. */
 
 #include "analysis/lull-analysis.h"
 #include "model/lull-format.h"
 
-/* The steady state. */
+/* The recorded length of the steady state. */
 gint64 lull_summary_run_ns (const LullAnalysis *analysis);
 
-/* Where it lies; the whole run if that has none. */
+/* The span of the steady state, or of the whole run if the steady state is empty. */
 LullSpan lull_summary_steady_span (const LullAnalysis *analysis);
 
-/* As a fraction of that run; 0 outside it, and where the gain is unknown. */
+/* The finding's gain as a fraction of the steady state. 0 for findings of other phases, and if the gain is unknown. */
 double lull_summary_gain_share (const LullAnalysis *analysis, const LullFinding *finding);
 
-/* The largest that fixing a stall of the program can bring, so not the profiler's own work. */
+/* The largest such fraction among the stalls. Profiler overhead, lost records and work on a busy GPU do not count. */
 double lull_summary_largest_gain_share (const LullAnalysis *analysis);
 
 /* Returns: (transfer full) (nullable): what fixing it brings, as in "A fix gains 598 ms (66% of the run)". */
@@ -23,13 +24,13 @@ char *lull_summary_dup_gain (const LullAnalysis *analysis, const LullFinding *fi
 /* How many findings lie in the steady state. They come first. */
 guint lull_summary_count_steady (const LullAnalysis *analysis);
 
-/* Returns: (transfer full): what a change would bring, and what would bound the run then. */
+/* Returns: (transfer full): sentences on what a change would gain, and what would bound the run then. */
 char *lull_summary_dup_forecast (const LullAnalysis *analysis, const LullForecast *forecast);
 
 /* Returns: (transfer full): as in "36 waits, 598 ms in all". */
 char *lull_summary_dup_waits (const LullFinding *finding);
 
-/* Of the steady state, summed over all GPUs. */
+/* The breakdown of the steady state, summed over all GPUs. */
 LullBreakdown lull_summary_breakdown (const LullAnalysis *analysis);
 
 /* Lost records and the profiler's own time are not idle time. */
@@ -37,7 +38,7 @@ gboolean lull_cause_is_idle (LullCause cause);
 gint64 lull_breakdown_get_idle_ns (const LullBreakdown *self);
 gint64 lull_breakdown_get_busy_ns (const LullBreakdown *self);
 
-/* A GPU also idles while it waits for another process, or for nothing that the capture shows. */
+/* Whether most idle time has a cause on the host. A GPU can also idle for another process, or for no known reason. */
 gboolean lull_breakdown_is_hosts_fault (const LullBreakdown *self);
 
 /* The fraction of idle time that is unexplained or has only a possible cause. */
@@ -57,7 +58,7 @@ GArray *lull_summary_slow_steps (const LullAnalysis *analysis);
 
 gint64 lull_summary_path_ns (const LullAnalysis *analysis);
 
-/* Returns: (transfer full): what the critical path is made of, to stand above its tracks. */
+/* Returns: (transfer full): a sentence on what the critical path is made of, to introduce the list of its tracks. */
 char *lull_summary_dup_path (const LullAnalysis *analysis);
 
 typedef enum

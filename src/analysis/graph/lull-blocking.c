@@ -13,7 +13,8 @@ await (LullGraph *graph, LullNodeId call, LullNodeId work, LullCause cause)
       (LullEdge){ lull_end_of (work), 0, call, LULL_EDGE_AWAIT, (guint8) cause, LULL_CONFIDENCE_INFERRED });
 }
 
-/* The cause to name if the call stays with its copy or memset, else LULL_N_CAUSES. Some runtimes copy with a kernel. */
+/* The cause to report if the call blocks for its own copy or memset, else LULL_N_CAUSES. The work can also be a kernel,
+ * because some runtimes copy with one. */
 static LullCause
 get_copy_cause (const LullGraph *graph, LullNode *call)
 {
@@ -53,7 +54,8 @@ get_last_work (const LullGraph *graph, LullNodeId call)
   return last;
 }
 
-/* Under CUDA_LAUNCH_BLOCKING every launch outlasts its kernel. Only a long kernel shows that this is no accident. */
+/* Under CUDA_LAUNCH_BLOCKING, a launch returns just after its kernel ends. That can happen by chance with a short
+ * kernel, so a thread's launches count as blocking only after a long one has shown it. */
 static gboolean
 is_blocking_launch (LullThreadLinks *thread, const LullNode *call, const LullNode *last)
 {
@@ -92,8 +94,8 @@ lull_linker_await_own_work (LullLinker *self, LullNodeId call)
   LullNodeId ahead = lull_graph_get_previous (graph, graph->nodes[call].partner);
   gint64 limit_ns = graph->nodes[call].times_ns[1] + LULL_MATCH_NS;
 
-  /* A copy to the device returns once its data is staged. That can be before it starts, but after its stream drained.
-   */
+  /* A copy to the device returns once its data is staged, which can be before the transfer starts. A long call has then
+   * waited for the stream's previous work. */
   if (graph->nodes[work].times_ns[0] > limit_ns)
     work = graph->nodes[ahead].times_ns[1] <= limit_ns && lull_node_get_duration (&graph->nodes[call]) >= LULL_LONG_NS
                ? ahead
@@ -101,7 +103,8 @@ lull_linker_await_own_work (LullLinker *self, LullNodeId call)
   await (graph, call, work, (LullCause) graph->nodes[call].blocking);
 }
 
-/* The call waits for its thread's current device, which is not recorded. It was none that was still busy. */
+/* Returns a node for the end of all work on the thread's current device. That device is not recorded, so this joins
+ * every context that was idle by the time the call returned. */
 static LullNodeId
 join_devices (LullLinker *self, LullNodeId call)
 {
@@ -154,7 +157,8 @@ synchronize (LullLinker *self, LullNodeId call, LullRole role)
     await (graph, call, guess, LULL_CAUSE_EXPLICIT_SYNC);
 }
 
-/* A free drains the device as a rule. Any other call did if it ended with the device's work. */
+/* Whether the call waited for all work on the device, which ended at @drained_ns. A free normally does. Any other call
+ * is taken to have waited if it returned soon after that. */
 static gboolean
 drains_device (const LullNode *call, gint64 drained_ns)
 {
@@ -207,7 +211,7 @@ lull_linker_block (LullLinker *self, LullNodeId call)
         synchronize (self, call, role);
       if (role != LULL_ROLE_QUERY)
         graph->nodes[call].blocking = LULL_CAUSE_EXPLICIT_SYNC;
-      /* It also waits for a host function or a semaphore that no work follows. */
+      /* The call also waits for a host function or a semaphore that was queued after the thread's last launch. */
       if (thread->barrier.number > thread->launch.number)
         lull_graph_add_edge (graph, lull_end_of (call), barrier);
       return;

@@ -60,7 +60,7 @@ find_launch_size (const LullGraph *self, const LullFound *kernel)
   return size != NULL && size->blocks > 0 ? size : NULL;
 }
 
-/* A kernel in a green context has only some of the GPU's. Returns 0 if unknown. */
+/* A kernel in a green context has only some of the GPU's multiprocessors. Returns 0 if unknown. */
 static guint32
 count_multiprocessors (const LullGraph *self, const LullFound *kernel, const LaunchSize *size)
 {

@@ -1,4 +1,5 @@
-/* Joins the kernels with which several ranks take part in one collective or transfer in a meeting. */
+/* Adds a meeting node for each collective or transfer. It waits for every rank's kernel to start, and those kernels
+ * cannot end before it. */
 
 #include "analysis/graph/lull-graph-private.h"
 #include "analysis/graph/lull-meetings.h"

@@ -1,12 +1,14 @@
-/* CUDA events: which work a stream waits for. Where the capture does not say, the time at which the wait ended does. */
+/* Adds the edges for CUDA events. Where the capture does not say which work a stream waited for, that is inferred from
+ * the time at which the wait ended. */
 
 #include "analysis/graph/lull-graph-private.h"
 
-/* A stream that only passes events on gathers gates without end, so that many are joined into one. */
+/* A stream that waits for events but runs no work would collect gates without limit. This many are merged into a
+ * join. */
 #define MAX_GATES 8
 
-/* Communication needs what was computed before it and the other way round, as work needs what was copied to the GPU
- * and a copy from there needs the work. Such a wait cannot be taken out. */
+/* Whether the wait carries data, so that no fix can remove it: any wait to or from communication, work that waits for
+ * an upload, or a download that waits for work. */
 static gboolean
 passes_data (const LullNode *blocker, const LullNode *held)
 {
@@ -46,7 +48,7 @@ lull_linker_join_stream (LullLinker *self, const LullStreamLinks *stream)
     {
       LullEdge gate = g_array_index (stream->gates, LullEdge, i);
 
-      /* Whoever waits for this stream wants the results that it was told to wait for. */
+      /* Whatever waits for this stream needs the results behind its gates too, so no fix removes these edges. */
       gate.cause = LULL_N_CAUSES;
       lull_graph_add_to_hub (self->graph, hub, gate);
     }
@@ -78,7 +80,8 @@ lull_linker_record_event (LullLinker *self, LullNodeId call)
     g_hash_table_insert (self->events, GSIZE_TO_POINTER (event),
                          GUINT_TO_POINTER (lull_linker_join_stream (self, subject)));
 
-  /* Any stream with new work may be the one that was recorded, most likely one that this thread gave it to. */
+  /* The event may have been recorded on any stream with new work, so mark their tails. Most likely it was a stream to
+   * which this thread gave that work. */
   nodes = self->graph->nodes;
   for (guint i = 0; i < self->unmarked->len; i++)
     {
@@ -135,7 +138,7 @@ lull_linker_guess_awaited (const LullLinker *self, gboolean with_marks, gint64 l
   return best;
 }
 
-/* The work that a wait for an unknown event must have been for, judging by when the held work started. */
+/* Finds the work behind a loose wait: the candidate that ended just before the held work started. */
 static LullNodeId
 match_loose_wait (const LullLinker *self, LullNodeId work, LullSpan hold, LullNumbered wait)
 {
@@ -147,15 +150,15 @@ match_loose_wait (const LullLinker *self, LullNodeId work, LullSpan hold, LullNu
   for (guint i = 0; i < MIN (self->n_marks, LULL_N_MARKS); i++)
     if (self->marks[i].number < wait.number && graph->nodes[self->marks[i].node].chain != own)
       best = pick_later (graph, best, self->marks[i].node, hold.end_ns + LULL_SKEW_NS);
-  /* Some profilers leave out the records. */
+  /* Some profilers leave out the calls that record events, so try the streams' tails too. */
   for (guint i = 0; i < LULL_N_RECENT_STREAMS && self->recent[i] != NULL; i++)
     if (self->recent[i]->number < wait.number && graph->nodes[self->recent[i]->tail].chain != own)
       best = pick_later (graph, best, self->recent[i]->tail, hold.end_ns + LULL_SKEW_NS);
   return graph->nodes[best].times_ns[1] > MAX (hold.start_ns, hold.end_ns - tolerance_ns) ? best : LULL_NO_NODE;
 }
 
-/* A wait that held nothing up leaves no trace of what it was for. So that the replay does not run work ahead of its
- * input, it is taken to be for everything that it could have been for. */
+/* If a loose wait held nothing up, its timing does not show what it was for. Add edges from every candidate, so that a
+ * replay cannot run the work ahead of its input. */
 static void
 guess_loose_wait (LullLinker *self, const LullStreamLinks *stream, LullNodeId work, LullNumbered wait)
 {
@@ -201,7 +204,7 @@ lull_linker_pass_gates (LullLinker *self, LullNodeId work, gint64 ready_ns)
   else if (own_wait.number > stream->number)
     {
       guess_loose_wait (self, stream, work, wait);
-      /* An edge from the call itself says that there was a wait, for something that the capture may not hold. */
+      /* An edge from the waiting call itself notes that there was a wait, even if the capture lacks what it was for. */
       lull_graph_add_edge (graph, lull_start_of (work),
                            (LullEdge){ lull_start_of (wait.node), 0, wait.node, LULL_EDGE_EVENT, LULL_N_CAUSES,
                                        LULL_CONFIDENCE_POSSIBLE });

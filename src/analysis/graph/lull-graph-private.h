@@ -1,6 +1,13 @@
 #pragma once
 
-/* Building a graph: nodes first, then one pass over each process's calls in the order in which they were made. */
+/* Building a graph, one process at a time. lull-nodes.c reads the nodes. The linker then goes through the calls in the
+ * order in which they were made, tracks the state of each stream as the driver would, and adds the edges.
+ *
+ * - A stream's tail is the last work that was given to it so far.
+ * - A gate is a dependency, usually a CUDA event, that the stream's next work must wait for.
+ * - A barrier is a call that blocks a stream without running work: a semaphore wait, a host function or a prefetch.
+ * - A loose wait is a wait for an event where the capture does not say which event, or on which stream.
+ * - A mark is a stream's tail at the time when some event was recorded. Loose waits are matched against marks. */
 
 #include "analysis/graph/lull-graph.h"
 
@@ -14,7 +21,7 @@ typedef struct
   gint64 event;
 } LullSyncRecord;
 
-/* A call, with its place in its process's order. */
+/* A node, with the number of a call in its process's order. The numbers tell what came first. */
 typedef struct
 {
   guint64 number; /* 0 for none */
@@ -27,9 +34,9 @@ typedef struct
 {
   const LullGpu *gpu;
   gint64 id;
-  LullNodeId all;      /* the end of all work, but for the streams in @unjoined */
-  LullNodeId blocking; /* likewise for the streams that take turns with the legacy stream */
-  GPtrArray *unjoined;
+  LullNodeId all;      /* a node that ends when all its work has, apart from the streams in @unjoined */
+  LullNodeId blocking; /* the same for the streams that synchronize with the legacy default stream */
+  GPtrArray *unjoined; /* streams that got work since `all` was last updated */
   LullStreamLinks *legacy;
 } LullContextLinks;
 
@@ -39,12 +46,12 @@ struct _LullStreamLinks
   LullContextLinks *context;
   LullNodeId tail;
   guint64 number;          /* of the call that last gave it work */
-  GArray *gates;           /* LullEdge: what its next work must wait for; nullable */
-  LullNumbered loose_wait; /* for an event whose record is unknown */
+  GArray *gates;           /* LullEdge; nullable */
+  LullNumbered loose_wait; /* its latest wait for an unknown event */
   LullNumbered barrier;
-  LullNumbered mark; /* its tail when its own thread last recorded an event on an unknown stream */
-  gboolean is_unjoined;
-  gboolean is_unmarked;
+  LullNumbered mark;    /* its tail when the thread that launched that work last recorded an event */
+  gboolean is_unjoined; /* it is listed in its context's `unjoined` */
+  gboolean is_unmarked; /* it is listed in the linker's `unmarked` */
 };
 
 typedef struct
@@ -63,22 +70,22 @@ typedef struct
   const GArray *syncs;
   guint64 number; /* of the current call, from 1 */
 
-  LullStreamLinks *streams; /* by chain, from the process's first */
-  LullThreadLinks *threads; /* likewise */
+  LullStreamLinks *streams; /* indexed by chain - part->first_stream */
+  LullThreadLinks *threads; /* indexed by chain - part->first_thread */
   GHashTable *sync_streams; /* a SYNCS track → its LullStreamLinks */
   GPtrArray *empty_streams;
   GPtrArray *contexts;
-  LullStreamLinks *recent[LULL_N_RECENT_STREAMS];
+  LullStreamLinks *recent[LULL_N_RECENT_STREAMS]; /* the streams that got work last, the latest first */
 
-  GHashTable *events;               /* CUDA event id → the node that it was recorded behind */
-  GPtrArray *unmarked;              /* streams with work since the last record */
-  LullNumbered marks[LULL_N_MARKS]; /* what records on unknown streams may have captured */
+  GHashTable *events;               /* CUDA event id → the node that must end for the event to fire */
+  GPtrArray *unmarked;              /* streams that got work since an event was last recorded */
+  LullNumbered marks[LULL_N_MARKS]; /* a ring buffer of the latest marks */
   guint n_marks;
-  LullNumbered loose_wait; /* of an unknown stream */
+  LullNumbered loose_wait; /* the latest wait for an event on an unknown stream */
   LullNumbered barrier;
 
-  LullNodeId latest[2];     /* the last calls of the two feeding threads that were heard from last */
-  LullNodeId latest_helper; /* that launched something */
+  LullNodeId latest[2];     /* the latest call of each of the last two active threads, helpers aside */
+  LullNodeId latest_helper; /* the latest call of the helper thread that launched work last */
   gboolean threads_take_turns;
 } LullLinker;
 
@@ -88,7 +95,7 @@ typedef struct
 void lull_graph_reserve (LullGraph *self, guint64 n_more);
 guint32 lull_graph_add_chain (LullGraph *self, const LullTrack *track);
 
-/* A join or a meeting without edges. It may move all other nodes. */
+/* Adds a hub, which is a join or a meeting. This may move all other nodes. */
 LullNodeId lull_graph_add_hub (LullGraph *self, LullNodeType type);
 void lull_graph_add_to_hub (LullGraph *self, LullNodeId hub, LullEdge edge);
 
@@ -107,7 +114,7 @@ lull_graph_add_edge (LullGraph *self, LullPoint to, LullEdge edge)
   self->edges[self->n_edges++] = edge;
 }
 
-/* An edge that no fix removes. */
+/* An edge without a cause, which no fix removes. */
 static inline LullEdge
 lull_plain_edge (LullPoint from, LullEdgeKind kind)
 {
@@ -132,14 +139,15 @@ lull_linker_get_stream (const LullLinker *self, LullNodeId work)
   return &self->streams[self->graph->nodes[work].chain - self->part->first_stream];
 }
 
-/* Returns: (nullable): the stream that the capture says the call is about. @event is set to LULL_NO_ID if unknown. */
+/* Looks up the call's sync record. Sets @event to its CUDA event, or to LULL_NO_ID.
+ * Returns: (nullable): the stream that the record names. */
 LullStreamLinks *lull_linker_find_subject (LullLinker *self, LullNodeId call, gint64 *event);
 
 /* lull-streams.c */
 void lull_linker_launch (LullLinker *self, LullNodeId call);
 void lull_linker_hold_stream (LullLinker *self, LullNodeId call);
 
-/* Joins all the work that the process has given to the context so far. */
+/* Returns a node that ends when all the work given to the context so far has ended. */
 LullNodeId lull_linker_join_context (LullLinker *self, LullContextLinks *context);
 
 /* lull-events.c */
@@ -147,26 +155,28 @@ void lull_linker_record_event (LullLinker *self, LullNodeId call);
 void lull_linker_wait_for_event (LullLinker *self, LullNodeId call);
 void lull_linker_add_gate (LullLinker *self, LullStreamLinks *stream, LullEdge gate);
 
-/* Adds the edges from the events that @work, the next in its stream, waited for. It was otherwise ready at @ready_ns.
- */
+/* Adds edges to @work from the events that its stream was told to wait for. Apart from those, it was ready at
+ * @ready_ns. */
 void lull_linker_pass_gates (LullLinker *self, LullNodeId work, gint64 ready_ns);
 
-/* The end of all that the stream has been given so far. */
+/* Returns a node that ends when the stream's tail and all its gates have. */
 LullNodeId lull_linker_join_stream (LullLinker *self, const LullStreamLinks *stream);
 
-/* Of the recent work of any stream, with @with_marks also that behind recent events, the last to end by @limit_ns. */
+/* Guesses what a synchronizing call waited for: the tail of a recent stream that ends last, but no later than
+ * @limit_ns. With @with_marks, the marks are candidates too. */
 LullNodeId lull_linker_guess_awaited (const LullLinker *self, gboolean with_marks, gint64 limit_ns);
 
 /* lull-blocking.c */
 
-/* Whether the call returns only once its own work is under way or done, as a blocking copy does. Sets its cause. */
+/* Returns whether the call blocks until the work that it launches has started or ended, as a blocking copy does. If so,
+ * sets the node's `blocking`. */
 gboolean lull_linker_note_staying (LullLinker *self, LullNodeId call);
 void lull_linker_await_own_work (LullLinker *self, LullNodeId call);
 
-/* Links any other call to the earlier work that it waits for, if there is any. */
+/* For a call that does not wait for its own work: adds an edge from the earlier work that it waits for, if any. */
 void lull_linker_block (LullLinker *self, LullNodeId call);
 
-/* lull-threads.c: accounts for the time since the thread's previous call. */
+/* lull-threads.c: adds an edge if the thread waited for another thread, or for the clock, before @call. */
 void lull_linker_resume_thread (LullLinker *self, LullNodeId call);
 
 /* lull-collectives.c */

@@ -1,17 +1,22 @@
 #pragma once
 
-/* What waited for what, in one window of time.
+/* The dependency graph of one window of time: what each call and each piece of GPU work waited for.
  *
- * A node is a call or a piece of GPU work, and has two points: its start and its end. The nodes of one thread or stream
- * form a chain, and are numbered in a row. So each point follows the point before it by number, except at the start of
- * a chain. Every other dependency is an edge. */
+ * - A node is a call or a piece of GPU work.
+ * - A point is the start or the end of a node. Node n has the points 2n and 2n + 1.
+ * - A chain is the nodes of one thread or stream, in order. (It is unrelated to a finding's chain of evidence.)
+ * - An edge says that one point could not happen before another.
+ * - A join or a meeting is an extra node, in a chain of its own, that waits for several others.
+ *
+ * The nodes of a chain have consecutive ids, so within a chain each point p depends on point p - 1. That order is
+ * implicit. Every other dependency is stored as an edge. */
 
 #include "analysis/shape/lull-shape.h"
 
 typedef guint32 LullNodeId;
 typedef guint32 LullPoint;
 
-/* Also stands for the clock: nothing that a program changes can move it. */
+/* Node 0 is a dummy. Its points never move in a replay, so an edge from it stands for a wait for the clock. */
 #define LULL_NO_NODE ((LullNodeId) 0)
 
 typedef enum
@@ -25,22 +30,22 @@ typedef enum
 typedef enum
 {
   LULL_NODE_LOST = 1 << 0,      /* a launch whose work is not in the capture */
-  LULL_NODE_CAPTURED = 1 << 1,  /* a call that went into a graph, and ran nothing */
+  LULL_NODE_CAPTURED = 1 << 1,  /* a call made during stream capture: it was recorded into a CUDA graph */
   LULL_NODE_FIRST_RUN = 1 << 2, /* as LULL_EVENT_FIRST_RUN */
-  LULL_NODE_UNSURE = 1 << 3,    /* a copy that blocked, though its memory is not known to be pageable */
+  LULL_NODE_UNSURE = 1 << 3,    /* a copy call that blocked, though its memory is not known to be pageable */
   LULL_NODE_SLOW = 1 << 4,      /* as LULL_EVENT_SLOW */
 } LullNodeFlags;
 
 typedef struct
 {
-  gint64 times_ns[2];
-  guint32 edges[2]; /* the first edge into each point, or 0 */
-  guint64 position;
+  gint64 times_ns[2]; /* of its start and its end */
+  guint32 edges[2];   /* the first edge into each point, or 0 */
+  guint64 position;   /* with the lane, where its event lies on the chain's track */
   guint32 lane;
   guint32 chain;
   LullNameId name;
-  LullNodeId partner; /* a call's first work, or the call that launched this work */
-  LullNodeId sibling; /* the next work of the same call. For a call, its place among the sync records, from 1 */
+  LullNodeId partner; /* of a call: the first work it launched. Of work: the call that launched it */
+  LullNodeId sibling; /* of work: the next work of the same call. Of a call: its sync record's index + 1 */
   guint8 type;        /* LullNodeType */
   guint8 role;        /* LullRole */
   guint8 kind;        /* these three are as in LullEvent */
@@ -52,16 +57,16 @@ typedef struct
 
 typedef enum
 {
-  LULL_EDGE_ORDER, /* stream order, or the order of a graph's nodes */
-  LULL_EDGE_LAUNCH,
-  LULL_EDGE_EVENT,
+  LULL_EDGE_ORDER,  /* stream order, or the order of a graph's nodes */
+  LULL_EDGE_LAUNCH, /* from a call to the work that it launched */
+  LULL_EDGE_EVENT,  /* a stream waits for a CUDA event */
   LULL_EDGE_DEFAULT_STREAM,
-  LULL_EDGE_BARRIER,       /* from a call that holds a stream, such as a semaphore wait, to its thread's next work */
-  LULL_EDGE_LOOSE_BARRIER, /* to other work that it may have held */
+  LULL_EDGE_BARRIER,       /* from a call that blocks a stream, such as a semaphore wait, to that stream's work */
+  LULL_EDGE_LOOSE_BARRIER, /* the same, where the stream is only a guess */
   LULL_EDGE_AWAIT,         /* a call returns once work has ended */
-  LULL_EDGE_WAKE,          /* a thread waited for another to hand over */
-  LULL_EDGE_FOLLOW,        /* a thread keeps pace with another, which is no reason to blame that one */
-  LULL_EDGE_BEAT,          /* a paced thread waits for the clock */
+  LULL_EDGE_WAKE,          /* a thread resumed because another thread had finished something */
+  LULL_EDGE_FOLLOW,        /* a thread moves in step with another, but that one is not blamed for the wait */
+  LULL_EDGE_BEAT,          /* a paced thread waits for its next period (see lull-pacing.h) */
   LULL_EDGE_PART,          /* into a join, and into or out of a meeting */
   LULL_N_EDGE_KINDS
 } LullEdgeKind;
@@ -69,14 +74,14 @@ typedef enum
 typedef struct
 {
   LullPoint from;
-  guint32 next; /* into the same point, or 0 */
+  guint32 next; /* the next edge into the same point, or 0 */
   guint32 via;  /* the call that made the dependency. For WAKE and BEAT, an index into the graph's handoffs */
   guint8 kind;  /* LullEdgeKind */
-  guint8 cause; /* the LullCause of waiting for it, or LULL_N_CAUSES */
+  guint8 cause; /* the LullCause to report if this edge held something up, or LULL_N_CAUSES */
   guint8 confidence;
 } LullEdge;
 
-/* When a thread could go on after waiting between its calls, and the record of that wait. */
+/* The end of a thread's wait between two calls: when it could resume, and the event that shows the wait, if any. */
 typedef struct
 {
   gint64 time_ns;
@@ -87,20 +92,20 @@ typedef struct
 {
   const LullTrack *track; /* NULL for a join or a meeting */
   LullNodeId first;
-  LullNodeId end;
-  gint64 work_ns;     /* that it ran or launched */
-  guint32 feeder;     /* of a stream, the thread that launched most of it. Of a thread, the stream that it gave most */
+  LullNodeId end;     /* one past the last node */
+  gint64 work_ns;     /* the GPU time that the stream ran, or that the thread launched */
+  guint32 feeder;     /* a chain: the thread that launches most on this stream, or this thread's main stream */
   guint64 streams;    /* of a thread: a bit for each stream that it feeds, by chain modulo 64 */
-  gboolean is_helper; /* a thread that launches next to nothing of its process's work */
+  gboolean is_helper; /* a thread that launches almost none of its process's work */
 } LullChain;
 
 typedef struct
 {
-  LullSpan loaded;
-  guint32 first_stream; /* chains */
+  LullSpan loaded;      /* the window, widened to the calls and work in flight at its ends */
+  guint32 first_stream; /* its chains: streams from here, then threads from first_thread up to end */
   guint32 first_thread;
   guint32 end;
-  GArray *long_calls; /* LullNodeId, by start: those that could have held a lock in the driver */
+  GArray *long_calls; /* LullNodeId, by start: calls long enough to have held a lock in the driver */
   gboolean uses_events;
 } LullProcessGraph;
 
@@ -108,7 +113,7 @@ typedef struct
 {
   const LullShape *shape;
   const LullCapture *capture;
-  LullSpan span; /* it also holds what is in flight at either end */
+  LullSpan span; /* the window. The graph also holds what is in flight at either end */
 
   LullNode *nodes;
   guint32 n_nodes;
@@ -118,7 +123,7 @@ typedef struct
   GArray *handoffs;
   LullProcessGraph *processes;
 
-  gint64 latencies_ns[LULL_N_EDGE_KINDS]; /* what usually passes after each kind of dependency was met */
+  gint64 latencies_ns[LULL_N_EDGE_KINDS]; /* the usual delay after a dependency of each kind is met */
   gint64 contradiction_ns;                /* the most by which work starts before its launch */
   gboolean has_meetings;
 
@@ -132,7 +137,7 @@ typedef struct
 LullGraph *lull_graph_new (const LullShape *shape);
 void lull_graph_free (LullGraph *self);
 
-/* Replaces the graph with that of @span. @only is the one process to take, or NULL for all. */
+/* Rebuilds the graph for the window @span. @only is the one process to include, or NULL for all. */
 void lull_graph_build (LullGraph *self, LullSpan span, const LullProcess *only);
 
 static inline LullPoint
@@ -183,7 +188,7 @@ lull_node_has (const LullNode *self, LullTraits traits)
   return lull_role_has ((LullRole) self->role, traits);
 }
 
-/* Whether it is work other than a copy or communication. */
+/* Whether the node is GPU work other than a copy or communication. */
 static inline gboolean
 lull_node_computes (const LullNode *self)
 {
@@ -210,7 +215,7 @@ lull_graph_get_process (const LullGraph *self, LullNodeId node)
   return &self->shape->processes[lull_graph_get_track (self, node)->process->index];
 }
 
-/* The node before it in its chain, or LULL_NO_NODE. */
+/* The node before @node in its chain, or LULL_NO_NODE. */
 static inline LullNodeId
 lull_graph_get_previous (const LullGraph *self, LullNodeId node)
 {
@@ -226,7 +231,7 @@ lull_graph_get_ref (const LullGraph *self, LullNodeId node)
                        : LULL_NO_EVENT;
 }
 
-/* These two return NULL after the last. */
+/* These two iterate over the edges into @point, and return NULL after the last. */
 static inline const LullEdge *
 lull_graph_first_edge (const LullGraph *self, LullPoint point)
 {
@@ -258,10 +263,10 @@ lull_graph_get_edge_time (const LullGraph *self, const LullEdge *edge)
 /* Returns: (nullable): the edge of this kind into @point that was met last. */
 const LullEdge *lull_graph_find_edge (const LullGraph *self, LullPoint point, LullEdgeKind kind);
 
-/* For a join or a meeting, the work that completed it. Any other node stands for itself. */
+/* For a join or a meeting, returns the work that reached it last. Returns any other node unchanged. */
 LullNodeId lull_graph_resolve (const LullGraph *self, LullNodeId node);
 
-/* The chain of a track, or 0. */
+/* The chain of a track, or 0 if the graph does not hold the track. */
 static inline guint32
 lull_graph_find_chain (const LullGraph *self, LullTrackId track)
 {
@@ -271,7 +276,8 @@ lull_graph_find_chain (const LullGraph *self, LullTrackId track)
 /* Returns: (transfer container): the LullChain of each of the GPU's streams that the graph holds. */
 GPtrArray *lull_graph_list_streams (const LullGraph *self, const LullGpu *gpu);
 
-/* The first node of the chain whose start, or with @by_end whose end, lies after @time_ns; else the chain's end. */
+/* The first node of @chain that starts after @time_ns or, with @by_end, that ends after it. Returns the chain's `end`
+ * if there is none. */
 LullNodeId lull_graph_find_after (const LullGraph *self, guint32 chain, gint64 time_ns, gboolean by_end);
 
 /* The node of a call or of work, or LULL_NO_NODE if it lies outside the window. */
@@ -284,16 +290,17 @@ const LullTrack *lull_graph_get_thread_track (const LullGraph *self, LullNodeId 
 
 /* lull-claims.c */
 
-/* The share of its GPU that a kernel can fill, from 0 to 1, or a negative number if its launch size is unknown. */
+/* A kernel's claim: the share of its GPU that its blocks can occupy, from 0 to 1. Negative if the capture lacks its
+ * launch configuration or the GPU's size. */
 double lull_graph_get_claim (const LullGraph *self, const LullFound *kernel);
 
-/* The share of the multiprocessors that get any of the kernel's blocks, or a negative number likewise. */
+/* A kernel's reach: the share of the multiprocessors that get at least one of its blocks. Negative if unknown. */
 double lull_graph_get_reach (const LullGraph *self, LullNodeId work);
 
 /* lull-loading.c */
 
-/* How much of @span the overhead records of @role on the thread of @call cover, or -1. Some profilers name no thread.
- */
+/* How much of @span is covered by the profiler's overhead records with @role, or -1 if there are none. Searches the
+ * thread of @call, or else the records that name no thread. */
 gint64 lull_graph_find_overhead (const LullGraph *self, LullNodeId call, LullSpan span, LullRole role,
                                  LullFound *record);
 

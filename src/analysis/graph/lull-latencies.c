@@ -1,4 +1,5 @@
-/* Measures how long things usually take to follow each kind of dependency, where that one clearly came last. */
+/* Measures the usual latency of each kind of edge: the delay from a dependency being met to what waited for it. Only
+ * points where one dependency clearly came last are sampled. */
 
 #include "analysis/graph/lull-graph-private.h"
 #include "model/lull-median.h"
@@ -7,7 +8,7 @@
 #define MIN_SAMPLES 3
 #define MAX_NODES_SAMPLED 8192
 
-/* For a capture without examples: what an H100 shows. */
+/* Defaults for a window with too few samples, as measured on an H100. */
 static const gint64 usual_ns[LULL_N_EDGE_KINDS] = {
   [LULL_EDGE_ORDER] = LULL_US,     [LULL_EDGE_LAUNCH] = 2 * LULL_US,
   [LULL_EDGE_EVENT] = 3 * LULL_US, [LULL_EDGE_DEFAULT_STREAM] = 3 * LULL_US,

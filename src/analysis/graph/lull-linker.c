@@ -1,9 +1,10 @@
-/* Goes through a process's calls in the order in which they were made, and hands each to what it concerns. */
+/* The linker's main loop: goes through a process's calls in order of time, and passes each to the file that adds its
+ * kind of edges. */
 
 #include "analysis/graph/lull-graph-private.h"
 #include "analysis/lull-heap.h"
 
-/* Elects the chain that most of a series of votes go to, if there is one, in a single pass. */
+/* A weighted majority vote in one pass (Boyer-Moore). If one chain gets most of the votes, it ends up in `chain`. */
 typedef struct
 {
   guint32 chain;
@@ -18,7 +19,7 @@ vote (Election *self, guint32 chain, double weight)
     *self = (Election){ chain, -self->lead };
 }
 
-/* Frameworks hand single numbers to pools of threads that copy them. */
+/* Whether the thread launches only tiny copies. Frameworks use pools of such threads to copy single numbers. */
 static gboolean
 only_copies_trifles (const LullGraph *graph, const LullChain *thread)
 {

@@ -2,7 +2,7 @@
 
 #include "analysis/graph/lull-graph.h"
 
-/* A kernel that has not run among so many of a stream's earlier ones is taken for new. */
+/* A kernel counts as new if it is not among this many earlier pieces of work on any stream. */
 #define MAX_WORK_SEARCHED 20000
 
 gint64

@@ -20,7 +20,8 @@ compare_arrivals (gconstpointer left, gconstpointer right)
   return a->tag < b->tag ? -1 : 1;
 }
 
-/* No rank can leave before all have come. Where several groups may use the kernel at once, the ends must agree too. */
+/* Whether two kernels can belong to one meeting. No rank can finish before all have started. If the communicator is
+ * unknown, several groups may run the same kernel at once, so the ends must also lie close together. */
 static gboolean
 belongs_with (const LullArrival *first, const LullArrival *other)
 {
@@ -55,7 +56,7 @@ lull_find_meetings (GArray *arrivals, guint n_ranks, LullMeetingFunc func, gpoin
   g_array_sort (arrivals, compare_arrivals);
   all = (LullArrival *) (gpointer) arrivals->data;
 
-  /* The first to end meets the next to end on each other rank. */
+  /* Match each kernel, in order of end, with the next kernel to end on each other rank. */
   for (guint i = 0; i < arrivals->len; i++)
     {
       const LullArrival *first = &all[i];

@@ -20,7 +20,7 @@ read_message (const LullCapture *capture, LullEventRef ref, LullMessage *message
   return TRUE;
 }
 
-/* Older profilers record it on the operator that launched the kernel. */
+/* Older profilers record the size on the operator that launched the kernel. */
 gboolean
 lull_find_message (const LullCapture *capture, LullEventRef kernel, LullMessage *message)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-/* What a communication kernel sends, where the profiler recorded it. */
+/* Looks up the message size of a communication kernel, where the profiler recorded it. */
 
 #include "model/capture/lull-capture.h"
 
@@ -10,5 +10,5 @@ typedef struct
   guint32 group_size; /* how many ranks take part */
 } LullMessage;
 
-/* Reads the capture's file. Leaves @message alone if it is not recorded. */
+/* Reads the capture's file. Returns FALSE, and leaves @message unchanged, if the size was not recorded. */
 gboolean lull_find_message (const LullCapture *capture, LullEventRef kernel, LullMessage *message);

@@ -1,9 +1,10 @@
-/* Reads a process's calls and work in a window, and pairs each call with the work that it launched. */
+/* Reads a process's calls and work in a window, and pairs each call with the work that it launched. They are paired by
+ * their correlation id, which an event calls its link. */
 
 #include "analysis/graph/lull-graph-private.h"
 #include "model/index/lull-merge.h"
 
-/* Beside what is in flight, a window reads so many calls before and after it. */
+/* Limits on how many calls of each thread are read before and after the window. */
 #define CALLS_BEFORE 64
 #define MAX_CALLS_IN_FLIGHT 20000
 #define MAX_CALLS_AFTER 4096
@@ -11,14 +12,15 @@
 /* Work can carry the id of a driver call inside its launch, which is a little higher than that launch's own. */
 #define MAX_NESTED_CALLS 16
 
-/* A row of calls whose ids are this much further apart than one is looked at in halves. */
+/* A series of calls is split in halves if its ids rise by more than about this much for each call. */
 #define SPARSE_LINKS 8
 #define MAX_LINK_RANGES 1024
 
-/* This many queries in a row are a thread waiting. */
+/* This many queries in a row mean that the thread is polling, which is a way of waiting. */
 #define MIN_POLLS 3
 
-/* From a correlation id to a number, by open addressing. Ids mostly come in a row, and so do their slots. */
+/* A hash table from correlation ids to numbers, with open addressing. Consecutive ids get consecutive slots, which
+ * keeps lookups in the CPU's cache. */
 typedef struct
 {
   guint64 *links;
@@ -26,7 +28,7 @@ typedef struct
   guint64 mask;
 } LinkTable;
 
-/* Ids rise with time within a thread, and as a rule also across threads. */
+/* A range of correlation ids. Ids rise with time within a thread, and usually across threads too. */
 typedef struct
 {
   guint64 first;
@@ -38,7 +40,7 @@ typedef struct
   LullGraph *graph;
   const LullProcessShape *process;
   LullSpan loaded;
-  GArray *links; /* LinkRange items that are apart, in order: those of the calls that are read */
+  GArray *links; /* sorted, disjoint LinkRange items: the ids of the calls that are read */
   LinkTable work;
   LinkTable syncs;
 } Loader;
@@ -58,7 +60,7 @@ make_table (guint64 n_items)
   return (LinkTable){ g_new0 (guint64, size), g_new0 (guint32, size), size - 1 };
 }
 
-/* Returns the link's value, which is 0 if it has none. With @adds, it may be set. */
+/* Returns a pointer to the link's value, which is 0 if it has none. Write through it only with @adds. */
 static inline guint32 *
 find_link (const LinkTable *table, guint64 link, gboolean adds)
 {
@@ -81,7 +83,7 @@ get_event (const LullLane *lane, guint64 position)
   return event;
 }
 
-/* The ids of the calls from @first up to @end, of which some may have none. */
+/* The range of ids of the calls from @first up to @end. Calls without an id are skipped. */
 static LinkRange
 get_link_range (const LullLane *calls, guint64 first, guint64 end)
 {
@@ -137,7 +139,8 @@ compare_links (gconstpointer left, gconstpointer right)
   return (*(const guint64 *) left > *(const guint64 *) right) - (*(const guint64 *) left < *(const guint64 *) right);
 }
 
-/* Back to the launch of the oldest work that has not ended at @time_ns. */
+/* Where reading must begin for a window that starts at @time_ns: just before the launch of the oldest unfinished
+ * work. */
 static gint64
 find_first_time (const LullProcessShape *process, gint64 time_ns)
 {
@@ -168,7 +171,8 @@ find_first_time (const LullProcessShape *process, gint64 time_ns)
   return process->threads->len > 0 ? first_ns : time_ns;
 }
 
-/* On to the end of the work that runs at @time_ns, or to the start of the work that ends a gap there. */
+/* Where reading must end for a window that ends at @time_ns: after the work that runs then, or at the start of the work
+ * that ends a gap there. */
 static gint64
 find_last_time (const LullProcessShape *process, gint64 time_ns)
 {
@@ -205,7 +209,8 @@ compare_ranges (gconstpointer left, gconstpointer right)
   return (a->first > b->first) - (a->first < b->first);
 }
 
-/* The ids between a thread's calls can be those of work that is launched much later, as in merged recordings. */
+/* Adds the id ranges of these calls to @list. Large jumps are left out of the ranges: in merged recordings, the ids in
+ * a jump can belong to work that is launched much later. */
 static void
 add_link_ranges (const LullLane *calls, guint64 first, guint64 end, GArray *list)
 {
@@ -248,7 +253,7 @@ list_link_ranges (const LullProcessShape *process, LullSpan span)
   return g_array_set_size (list, n_kept);
 }
 
-/* Whether work with this id was launched by the end of what is read. */
+/* Whether the work with this id was launched by one of the calls that are read, or before them. */
 static gboolean
 is_launched (const Loader *loader, guint64 link)
 {
@@ -260,7 +265,7 @@ is_launched (const Loader *loader, guint64 link)
   return FALSE;
 }
 
-/* Takes one event more on either side, which tells how long the gaps at the window's edges are. */
+/* Starts one event before @from_ns, so that the length of the gap at the window's start is known. */
 static LullMerge *
 open_track (const LullTrack *track, gint64 from_ns)
 {
@@ -333,7 +338,7 @@ compare_work (gconstpointer left, gconstpointer right, gpointer data)
   return (a->times_ns[0] > b->times_ns[0]) - (a->times_ns[0] < b->times_ns[0]);
 }
 
-/* Returns the new first of a list of siblings. */
+/* Sorts one call's list of work by start, and returns the new head. */
 static LullNodeId
 sort_siblings (LullGraph *graph, LullNodeId first)
 {
@@ -371,7 +376,7 @@ load_work (Loader *loader)
       }
 }
 
-/* A record's time is its call's id. */
+/* Sync records are stored with their call's correlation id in place of a time, so they can be searched by id. */
 static void
 load_syncs (Loader *loader, GArray *syncs)
 {
@@ -420,7 +425,8 @@ adopt_work (LullGraph *graph, LullNodeId call, LullNodeId first)
   nodes[call].flags &= (guint8) ~LULL_NODE_LOST;
 }
 
-/* Folds a run of queries into one call. Returns whether the event is dealt with. */
+/* Merges a series of queries into one node, and drops that node if the series turns out to be short. Returns TRUE if
+ * @event was merged. */
 static gboolean
 fold_polls (LullGraph *graph, ThreadState *thread, const LullEvent *event, LullRole role)
 {
@@ -446,7 +452,7 @@ note_graph_capture (LullGraph *graph, ThreadState *thread, LullRole role)
   else if (thread->n_graph_captures > 0)
     thread->n_graph_captures--;
   else
-    /* The capturing began before the window. */
+    /* The stream capture began before the window, so flag the calls that have been read since. */
     for (LullNodeId node = graph->n_nodes - 1;
          graph->nodes[node].chain == thread->chain && graph->nodes[node].partner == LULL_NO_NODE
          && !(graph->nodes[node].flags & LULL_NODE_CAPTURED);

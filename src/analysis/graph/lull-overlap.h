@@ -1,6 +1,6 @@
 #pragma once
 
-/* Communication and copies that run with no compute beside them. */
+/* Finds exposures: spans in which a GPU communicates or copies, and no compute runs at the same time to hide that. */
 
 #include "analysis/graph/lull-graph.h"
 

@@ -2,7 +2,7 @@
 
 #include "analysis/graph/lull-graph-private.h"
 
-/* The work that a node of a graph followed is looked for among so many of the nodes before it. */
+/* How many earlier nodes of a CUDA graph are searched for the one that a node followed. */
 #define MAX_BRANCHES 16
 
 static LullNodeId
@@ -17,7 +17,7 @@ join_streams (LullGraph *graph, LullNodeId earlier, const GPtrArray *streams, gb
 
       if (only_blocking && stream->track->stream_kind != LULL_STREAM_BLOCKING)
         continue;
-      /* A stream's later work stands for its earlier work. */
+      /* Work on one stream runs in order, so its tail can replace its earlier work. */
       if (joined == LULL_NO_NODE || graph->nodes[joined].chain == graph->nodes[stream->tail].chain)
         {
           joined = stream->tail;
@@ -47,7 +47,8 @@ lull_linker_join_context (LullLinker *self, LullContextLinks *context)
   return context->all;
 }
 
-/* Returns when the other side's work ended, or LULL_NEVER. */
+/* The legacy default stream and blocking streams wait for each other's earlier work. Adds that edge to @work, and
+ * returns when the awaited work ended, or LULL_NEVER. */
 static gint64
 link_default_stream (LullLinker *self, const LullStreamLinks *stream, LullNodeId work)
 {
@@ -85,8 +86,8 @@ lull_linker_hold_stream (LullLinker *self, LullNodeId call)
   lull_linker_get_thread (self, call)->barrier = self->barrier = barrier;
 }
 
-/* Such a call mostly names no stream. Assume that it went to the stream of its thread's next launch, or failing that
- * to any stream whose next work is held. */
+/* Most barrier calls name no stream. Assume that the call went to the stream of its thread's next launch, or failing
+ * that to any stream whose next work is held. */
 static void
 link_barrier (LullLinker *self, const LullStreamLinks *stream, LullNodeId work, gint64 ready_ns)
 {
@@ -109,7 +110,7 @@ link_barrier (LullLinker *self, const LullStreamLinks *stream, LullNodeId work, 
   edge = lull_plain_edge (lull_start_of (barrier.node), kind);
   edge.via = barrier.node;
   lull_graph_add_edge (graph, lull_start_of (work), edge);
-  /* It holds one stream, and this was it. */
+  /* A barrier blocks only one stream. This long hold shows which, so no other stream may match it. */
   if (held_ns >= LULL_NOTABLE_NS && self->barrier.number == barrier.number)
     self->barrier.number = 0;
 }
@@ -127,7 +128,8 @@ link_launch (LullLinker *self, LullNodeId call, LullNodeId work)
 
   if (early_ns > LULL_BRIEF_NS)
     graph->contradiction_ns = MAX (graph->contradiction_ns, early_ns);
-  /* What a helper puts into another thread's stream lands between whatever is there, and holds nothing back. */
+  /* Work that a helper thread puts into another thread's stream gets no launch edge. It would fit in anywhere, so in a
+   * replay it must not hold back the work behind it. */
   else if (!thread->is_helper || lull_graph_get_chain (graph, graph->nodes[work].chain)->feeder == launch->chain)
     lull_graph_add_edge (graph, lull_start_of (work), lull_plain_edge (from, LULL_EDGE_LAUNCH));
   return lull_graph_get_time (graph, from);
@@ -179,7 +181,8 @@ link_first (LullLinker *self, LullNodeId call, LullNodeId work)
   note_use (self, stream, work);
 }
 
-/* A graph's own edges are not recorded. Each node is taken to follow the one that ended last before it. */
+/* Links the further work of one call, such as the nodes of a CUDA graph. Their dependencies are not recorded, so each
+ * is taken to follow the one that ended last before it. */
 static void
 link_siblings (LullLinker *self, LullNodeId first)
 {
@@ -205,7 +208,7 @@ link_siblings (LullLinker *self, LullNodeId first)
       earlier[n_earlier++ % MAX_BRANCHES] = work;
       note_use (self, lull_linker_get_stream (self, work), work);
     }
-  /* The stream that a graph was launched into is done when all its nodes are, wherever they ran. */
+  /* The stream that a CUDA graph was launched into must wait for all its nodes, even those on other streams. */
   if (graph->nodes[last].chain != graph->nodes[first].chain)
     lull_linker_add_gate (self, lull_linker_get_stream (self, first),
                           lull_plain_edge (lull_end_of (last), LULL_EDGE_ORDER));

@@ -1,4 +1,4 @@
-/* What a thread waits for between its calls: the beat of a paced run, or another thread.
+/* What a thread waits for between its calls: the clock in a paced run, or another thread.
  *
  * No format records that one thread woke another, so a thread is taken to have waited for another only on evidence: a
  * backward pass, a recorded wait that ends when the other is done, or turns taken on one stream. */
@@ -7,7 +7,7 @@
 
 #define MIN_HANDOFF_NS (100 * LULL_US)
 
-/* A thread that makes fewer calls in another's pause may just be passing by. */
+/* A thread must make this many calls during another's pause to count as taking a turn. Fewer can be chance. */
 #define MIN_CALLS_IN_TURN 4
 
 static void
@@ -18,7 +18,8 @@ add_handoff (LullGraph *graph, LullNodeId call, LullEdge edge, LullHandoff hando
   lull_graph_add_edge (graph, lull_start_of (call), edge);
 }
 
-/* A paced thread does not start its next step any sooner for having finished this one early. */
+/* Adds an edge from the clock if the gap holds a pacing wait. A paced thread does not start its next step any sooner
+ * for having finished this one early. */
 static gboolean
 keep_beat (LullGraph *graph, LullNodeId call, LullSpan gap)
 {
@@ -93,7 +94,8 @@ falls_silent (const LullGraph *graph, LullNodeId other, gint64 until_ns)
          || graph->nodes[other + 1].times_ns[0] > until_ns;
 }
 
-/* Threads that have once followed each other promptly on one stream are taken to go on taking turns. */
+/* Whether @call waited for its turn on a stream that its thread shares with the thread of @other. Once two threads have
+ * followed each other promptly, all later changes of thread count as turns too. */
 static gboolean
 took_turn (LullLinker *self, LullNodeId call, LullNodeId other, LullSpan gap)
 {
@@ -130,7 +132,8 @@ follow_thread (LullLinker *self, LullNodeId call, LullNodeId other, LullSpan gap
       if (find_waking (graph, call, gap, &wait))
         {
           handoff.wait = wait.ref;
-          /* If the other was merely at work when this one woke, they only move together. */
+          /* If the other thread was still making calls when this one woke, it did not hand over. The two only move in
+           * step. */
           if (from != lull_end_of (other) || handoff.time_ns > wait.event.end_ns + LULL_NOTABLE_NS
               || !falls_silent (graph, other, gap.end_ns + MIN_HANDOFF_NS))
             kind = LULL_EDGE_FOLLOW;
@@ -158,7 +161,7 @@ resume (LullLinker *self, LullNodeId call, LullSpan gap)
     return;
   if (!is_helper && gap.start_ns != LULL_NEVER && follow_thread (self, call, self->latest_helper, gap))
     return;
-  /* Nothing says what drives a helper. It is taken to serve the other threads, at their pace. */
+  /* The capture does not show what drives a helper thread. Assume that it follows the other threads. */
   if (is_helper && graph->nodes[other].times_ns[0] > gap.start_ns)
     lull_graph_add_edge (graph, lull_start_of (call), lull_plain_edge (lull_start_of (other), LULL_EDGE_FOLLOW));
 }
@@ -170,7 +173,7 @@ lull_linker_resume_thread (LullLinker *self, LullNodeId call)
   const LullChain *thread = lull_graph_get_chain (self->graph, nodes[call].chain);
   LullSpan gap = { call > thread->first ? nodes[call - 1].times_ns[1] : LULL_NEVER, nodes[call].times_ns[0] };
 
-  /* A thread's first call follows whoever started the thread. That holds for no other first call of a window. */
+  /* A thread's very first call waited for the thread that started it. Its first call in a later window did not. */
   if (lull_span_length (gap) >= MIN_HANDOFF_NS
       && (call > thread->first || thread->track->span.start_ns >= self->part->loaded.start_ns))
     resume (self, call, gap);

@@ -50,7 +50,8 @@ is_staged (const LullGraph *graph, LullNodeId copy)
   return goes_down && goes_up && graph->capture->n_gpus > 1;
 }
 
-/* The cause for a stretch with no compute beside it, or LULL_N_CAUSES. Narrows a collective to its transfer. */
+/* Returns the cause for an exposure, or LULL_N_CAUSES if it is no waste. Narrows a collective to its transfer, after
+ * the last rank has arrived. */
 static LullCause
 classify_exposure (const LullWorkload *self, LullExposure *exposure)
 {
@@ -102,7 +103,8 @@ examine_exposures (const LullWorkload *self, const GArray *exposures)
             cause == LULL_CAUSE_SERIAL_COPY && self->graph->nodes[exposure.node].direction == LULL_DIRECTION_TO_HOST;
     }
 
-  /* Transfers hide only behind as much compute as there is. From pinned memory they also take at most half as long. */
+  /* Overlap can hide only as much transfer time as there is compute. Pinning pageable memory gains half of those
+   * copies' time on top. */
   limits_ns[LULL_CAUSE_EXPOSED_COMMUNICATION] = MAX (limits_ns[LULL_CAUSE_EXPOSED_COMMUNICATION], MAX (compute_ns, 1));
   limits_ns[LULL_CAUSE_SERIAL_COPY] = MAX (limits_ns[LULL_CAUSE_SERIAL_COPY], MAX (compute_ns + pageable_ns / 2, 1));
 }

@@ -34,7 +34,8 @@ find_pause (const LullGraph *graph, const LullChain *thread, LullNodeId from)
   return pause;
 }
 
-/* Large blocking copies from the GPU, and more time on the host between and after them than such a loop needs. */
+/* Whether the pause looks like saving a checkpoint: several large blocking copies from the GPU, with at least a tenth
+ * of the time spent outside calls. */
 static gboolean
 saves_tensors (const LullGraph *graph, Pause pause, LullSpan span)
 {
@@ -81,7 +82,7 @@ guess_checkpoints (LullInquiry *inquiry, LullMistake mistake, guint32 chain)
       if (saves_tensors (graph, pause, span) && lull_inquiry_is_steady (inquiry, chain, span.start_ns))
         g_array_append_val (spans, span);
     }
-  /* What happens in every step is a result being read, or a state being offloaded. */
+  /* A checkpoint is rare. If most steps have such a pause, the program reads results or offloads state instead. */
   for (guint i = 0; i < spans->len && spans->len <= MAX (1, n_steps / 2); i++)
     lull_inquiry_add_episode (inquiry, mistake, chain, g_array_index (spans, LullSpan, i), LULL_NO_EVENT);
 }
@@ -116,7 +117,8 @@ const LullMistakeInfo lull_checkpoint = {
   },
 };
 
-/* Returns the end of the row of frees that starts at @first. Calls that only keep books may lie between them. */
+/* Returns the end of the series of frees that starts at @first. Other calls may lie between them, unless they launch,
+ * allocate or load. */
 static LullNodeId
 find_frees (const LullGraph *graph, const LullChain *thread, LullNodeId first, guint *n_frees)
 {
@@ -158,7 +160,7 @@ add_free_rows (LullInquiry *inquiry, LullMistake mistake, guint32 chain)
   return n_rows;
 }
 
-/* The memory that is given back must be allocated again, on whichever thread needs it. */
+/* Memory that is freed must be allocated again, possibly on another thread, so those allocations are claimed too. */
 static void
 find_churn (LullInquiry *inquiry, LullMistake mistake)
 {

@@ -4,8 +4,9 @@
 
 #include "analysis/mistakes/lull-mistakes.h"
 
-/* A benchmark has two events for each of at least ten runs. It launches the kernel, and one that clears the cache;
- * calls that launch nothing count as a third. Before the next, the tuner waits for a trial run and for an estimate. */
+/* The pattern of Triton's autotuner. A benchmark records two events for each of at least ten runs. It launches two
+ * kernels, the candidate and one that clears the cache; calls that launch nothing count as a third name. Between two
+ * benchmarks, the tuner synchronizes twice: for a trial run and for an estimate. */
 #define MIN_BENCHMARK_EVENTS 20
 #define MAX_BENCHMARK_KERNELS 3
 #define MAX_WAITS_BETWEEN_BENCHMARKS 2
@@ -24,7 +25,8 @@ lies_in_mark (const GArray *marks, const LullProcess *process, gint64 time_ns)
   return FALSE;
 }
 
-/* A compiler has threads of its own, which also try kernels out. They make their first and last call while it runs. */
+/* A compiler starts threads of its own, which also try kernels out. A thread whose first and last call both lie inside
+ * compilations is taken for one of those. */
 static void
 add_compilers_threads (LullInquiry *inquiry, LullMistake mistake, const GArray *marks)
 {
@@ -138,8 +140,8 @@ crosses_step (const LullInquiry *inquiry, guint32 chain, LullSpan span)
   return TRUE;
 }
 
-/* Without Python's frames, a tuner shows by its benchmarks, each of which ends by waiting for the device. Where most
- * steps have one, timing is what the program is for. */
+/* Without Python frames, recognises a tuner by its benchmarks, each of which ends with a device synchronization. If
+ * most steps have one, the program is itself a benchmark, and that is no mistake. */
 static void
 guess_tuning (LullInquiry *inquiry, LullMistake mistake, guint32 chain)
 {

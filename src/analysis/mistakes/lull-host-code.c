@@ -4,9 +4,9 @@
 
 #include "analysis/mistakes/lull-mistakes.h"
 
-/* Once is an accident, such as a first use. */
+/* Fewer repeats may be one-time costs, such as a first use. */
 #define MIN_REPEATS 3
-/* Less than this is a number or a shape, and no input. */
+/* A smaller upload is a scalar or a shape, not input data. */
 #define MIN_INPUT_BYTES 1024
 
 static gboolean
@@ -37,7 +37,7 @@ calls_many_operators (const LullCapture *capture, const LullFound *range)
   return n_inside > (guint64) (lull_event_get_duration (&range->event) / LULL_DELAY_NS);
 }
 
-/* The other operators copy, wait or run further code. */
+/* Whether an operator with this role does arithmetic. The others copy, wait or run further code. */
 static gboolean
 computes (LullRole role)
 {

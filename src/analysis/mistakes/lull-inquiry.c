@@ -133,8 +133,8 @@ compare_episodes (gconstpointer left, gconstpointer right)
   return (a->span.start_ns > b->span.start_ns) - (a->span.start_ns < b->span.start_ns);
 }
 
-/* Mistakes add their episodes one after the other, and each sorts its own when it claims them.
- * Returns: (nullable) */
+/* Returns: (nullable): the mistake's episode on @chain at @time_ns. The array is sorted, because mistakes add their
+ * episodes in the order of their ids, and each sorts its own when it claims them. */
 static const LullEpisode *
 find_episode (const LullInquiry *self, LullMistake mistake, guint32 chain, gint64 time_ns)
 {

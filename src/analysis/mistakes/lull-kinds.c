@@ -7,16 +7,17 @@
 #define MIN_FUSABLE 3
 #define SMALL_KERNEL_NS (100 * LULL_US)
 
-/* Large ones spell out a formula if they are of so many kinds. A row of one kind is a loop that may need each result.
- */
+/* Larger kernels are worth fusing if a series has this many different ones: that is a formula, computed one operator at
+ * a time. A series of one kernel is a loop, which may need each result. */
 #define MIN_KINDS_IN_FORMULA 4
 
-/* The least that each fix is known to bring. Tensor cores are 2 to 16 times as fast as the other units at matrix
- * products, FP32 is at least twice as fast as FP64, and a fused kernel reads and writes its data once. */
+/* The share of the time that is assumed to remain after each fix. These are cautious: tensor cores are 2 to 16 times as
+ * fast as the other units at matrix products, FP32 is at least twice as fast as FP64, and a fused kernel reads and
+ * writes its data once. */
 #define MATH_FACTOR 0.5
 #define FUSED_FACTOR 0.5
 
-/* Each @party of a cause makes a finding of its own. */
+/* Adds a stall for each kernel with @role. Stalls of one cause with different @party values make separate findings. */
 static void
 add_by_role (const LullWorkload *self, LullRole role, LullCause cause, double factor, guint32 party)
 {
@@ -49,7 +50,7 @@ is_term (const LullNode *work)
   return work->role == LULL_ROLE_ELEMENTWISE || work->role == LULL_ROLE_CAST || work->role == LULL_ROLE_REDUCTION;
 }
 
-/* Stops at MIN_KINDS_IN_FORMULA. */
+/* Counts the different kernel names, up to MIN_KINDS_IN_FORMULA. */
 static guint
 count_kinds (const LullNode *first, const LullNode *end)
 {
@@ -102,7 +103,8 @@ add_rows (const LullWorkload *self, Fusion fusion, gint64 least_ns)
   return total_ns >= least_ns;
 }
 
-/* Every model that is not compiled spells out some formulas, so these count only if they are most of the GPU's work. */
+/* Every uncompiled model computes some formulas one operator at a time, so those count only if they are most of the
+ * GPU's work. Otherwise, only series of small kernels count. */
 static void
 examine_rows (const LullWorkload *self)
 {
@@ -148,7 +150,8 @@ lull_workload_examine_kinds (const LullWorkload *self)
     add_by_role (self, LULL_ROLE_MATRIX_FP64, LULL_CAUSE_SLOW_MATH, MATH_FACTOR, 1);
   if (lull_workload_is_substantial (self, roles_ns[LULL_ROLE_TRANSPOSE]))
     add_by_role (self, LULL_ROLE_TRANSPOSE, LULL_CAUSE_LAYOUT_CONVERSION, 0, 0);
-  /* Mixed precision casts its weights in every step, and many models concatenate. No fix takes all of that away. */
+  /* Mixed precision casts its weights in every step, and many models concatenate. Some of both is normal, so their
+   * threshold is three times as high. */
   if (lull_workload_is_substantial (self, roles_ns[LULL_ROLE_CAST] / 3))
     add_by_role (self, LULL_ROLE_CAST, LULL_CAUSE_LAYOUT_CONVERSION, FUSED_FACTOR, 1);
   if (lull_workload_is_substantial (self, roles_ns[LULL_ROLE_CONCATENATE] / 3))

@@ -7,7 +7,7 @@
 /* Stopping and forking worker processes takes at least this long. */
 #define RESTART_NS (5 * LULL_MS)
 
-/* The fetches that lie between the same two calls. */
+/* All fetches of a batch between two consecutive GPU calls of a thread. */
 typedef struct
 {
   const LullMark *last;
@@ -53,8 +53,9 @@ list_fetches (LullInquiry *inquiry)
   return fetches;
 }
 
-/* The fetch that ends an epoch is followed, after the fork, by a slow one for the first batch of the next. Where the
- * end is not marked, the fork still shows as a pause that only few fetches have. */
+/* When workers restart, the fetch that ends an epoch is followed by a pause to fork them, and then by a slow fetch of
+ * the next epoch's first batch. If the epoch's last fetch has no range, look for a pause that only a few fetches
+ * have. */
 static void
 find_restarts (LullInquiry *inquiry, LullMistake mistake)
 {

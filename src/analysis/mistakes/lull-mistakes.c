@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-/* Each takes what those before it have left, so what can happen inside another mistake's episode comes first. */
+/* Mistakes claim stalls in this order, so one that can happen inside another's episode must come before it. */
 static const LullMistakeInfo *const mistakes[] = {
   NULL,
   &lull_garbage_collection,
@@ -24,7 +24,7 @@ static const LullMistakeInfo *const mistakes[] = {
   &lull_unfused_optimizer,
   &lull_pipeline_bubble,
   &lull_uneven_ranks,
-  NULL, /* here come the guesses, and the calls that drained the GPU get the host time that they expose */
+  NULL, /* at this point, the guess() functions run, and drains get the host time that they expose */
   &lull_eager_execution,
   &lull_input_preparation,
   &lull_unfused_attention,

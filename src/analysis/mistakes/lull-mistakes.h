@@ -1,18 +1,24 @@
 #pragma once
 
-/* From causes to what a programmer did. A mistake is recognised by its mechanism and by frameworks' own names, never
- * by a name that the user chose. It takes over the stalls that it causes, so that they make one finding. */
+/* Recognises programming mistakes behind the stalls, by their mechanism and by frameworks' own range names, never by a
+ * name that the user chose.
+ *
+ * - An inquiry is the search for all mistakes in one window.
+ * - A mark is a framework's range with a known role, such as fetching a batch.
+ * - An episode is a span that one thread spends on a mistake, such as one compilation.
+ * - A mistake claims the stalls that it causes, usually those in its episodes. They then make one finding.
+ * - A stall is open until a mistake claims it. The order of the table in lull-mistakes.c decides who claims first. */
 
 #include "analysis/causes/lull-stalls.h"
 #include "analysis/words/lull-phrases.h"
 
-/* A stretch of one thread's time that a mistake takes up. */
+/* One occurrence of a mistake on the thread `chain`. */
 typedef struct
 {
   LullSpan span;
   guint32 chain;
   LullMistake mistake;
-  LullEventRef range; /* that shows it, or LULL_NO_EVENT */
+  LullEventRef range; /* the range that shows the mistake, or LULL_NO_EVENT */
 } LullEpisode;
 
 /* A framework's range. */
@@ -20,72 +26,72 @@ typedef struct
 {
   LullFound range;
   const LullThread *thread;
-  guint32 chain; /* of that thread's calls, or 0 */
+  guint32 chain; /* the thread's chain, or 0 if it made no calls */
 } LullMark;
 
 typedef struct
 {
   const LullGraph *graph;
   LullStalls *stalls;
-  LullMistake *owners; /* by node: the mistake in whose episode a call lies */
+  LullMistake *owners; /* by node: the mistake whose episode contains the call, if any */
   GArray *episodes;
 
-  /* For a fix that lets work run beside compute: the most that this can gain. */
+  /* By cause, for fixes that overlap transfers with compute: the most that the fix can gain. 0 means no limit. */
   gint64 limits_ns[LULL_N_CAUSES];
-  gint64 roles_ns[LULL_N_ROLES]; /* the steady state's work, by role */
+  gint64 roles_ns[LULL_N_ROLES]; /* compute time in the steady state, by the kernels' role */
 
   /* private */
   GArray *marks[LULL_N_ROLES];
 } LullInquiry;
 
-/* One GPU's work in the steady state. */
+/* One GPU's work in the steady state, to be examined for waste on a busy GPU. */
 typedef struct
 {
   LullInquiry *inquiry;
   const LullGraph *graph;
   const LullGpu *gpu;
-  LullSpan steady;          /* within the window */
+  LullSpan steady;          /* the part of the steady state in this window */
   const GPtrArray *streams; /* LullChain */
-  guint32 first_stall;      /* those from here on are about this work */
+  guint32 first_stall;      /* the stalls from this index on were added for this workload */
 } LullWorkload;
 
 /* What a mistake's fix takes out of the replay. */
 typedef enum
 {
-  LULL_FIX_STALLS,   /* its stalls */
-  LULL_FIX_HOST,     /* all host time in its episodes, and their waits for the GPU */
-  LULL_FIX_EPISODES, /* also the GPU work that they launch */
-  LULL_FIX_BALANCE,  /* nothing, but all GPUs get the same amount to compute */
+  LULL_FIX_STALLS,   /* only the stalls that it claimed */
+  LULL_FIX_HOST,     /* all host time in its episodes, including waits for the GPU */
+  LULL_FIX_EPISODES, /* that, and the GPU work launched in its episodes */
+  LULL_FIX_BALANCE,  /* nothing; instead, compute is spread evenly over the GPUs */
 } LullFix;
 
 typedef struct
 {
   const char *id; /* public, so it never changes */
   const char *label;
-  void (*find) (LullInquiry *inquiry, LullMistake mistake);            /* nullable, as are the next two */
-  void (*guess) (LullInquiry *inquiry, LullMistake mistake);           /* gets only what no find() has taken */
-  void (*examine) (const LullWorkload *workload, LullMistake mistake); /* looks at a busy GPU */
+  void (*find) (LullInquiry *inquiry, LullMistake mistake);            /* claims stalls. All three may be NULL */
+  void (*guess) (LullInquiry *inquiry, LullMistake mistake);           /* runs later, on the stalls left open */
+  void (*examine) (const LullWorkload *workload, LullMistake mistake); /* looks for waste in a busy GPU's work */
   LullFix fix;
   LullPhrases phrases;
 } LullMistakeInfo;
 
-/* Returns: (nullable) */
+/* Returns: (nullable): NULL for LULL_NO_MISTAKE. */
 const LullMistakeInfo *lull_mistake_get_info (LullMistake mistake);
 
-/* Sets the mistake of the stalls that have one. */
+/* Looks for every mistake, and sets `mistake` in the stalls that are claimed. */
 LullInquiry *lull_inquiry_new (LullStalls *stalls);
 void lull_inquiry_free (LullInquiry *self);
 
-/* lull-busy.c: adds stalls of the work family. @exposures holds what lull_list_exposures() gives for each GPU. */
+/* lull-busy.c: adds stalls of LULL_FAMILY_WORK. @exposures holds each GPU's result of lull_list_exposures(). */
 void lull_inquiry_examine_work (LullInquiry *self, GArray *const *exposures);
 
 /* Adds a stall for @span of @work, which a fix would scale by @factor. */
 LullStall *lull_workload_add (const LullWorkload *self, LullNodeId work, LullSpan span, LullCause cause, double factor);
 
-/* Whether the work is of the steady state, and does not go away with the mistake that launched it. */
+/* Whether @work lies in the steady state, and would remain after fixing the mistake that launched it, if any. */
 gboolean lull_workload_includes (const LullWorkload *self, const LullNode *work);
 
-/* Whether so much time is worth a finding. */
+/* Whether @total_ns is a large enough share of the steady state for a finding (LULL_SUBSTANTIAL). */
 gboolean lull_workload_is_substantial (const LullWorkload *self, gint64 total_ns);
 
 void lull_workload_find_slow_runs (const LullWorkload *self); /* lull-slow-runs.c */
@@ -94,27 +100,29 @@ void lull_workload_find_mistakes (const LullWorkload *self);  /* lull-mistakes.c
 
 /* lull-inquiry.c: tools for recognising a mistake. */
 
-/* Returns: (transfer none): LullMark items with this role or a variety of it, by thread and start, outer ones first. */
+/* Returns: (transfer none): the LullMark items whose role or base role is @role. They are sorted by thread and start,
+ * with outer ranges first. */
 const GArray *lull_inquiry_get_marks (LullInquiry *self, LullRole role);
 
-/* Episodes come in order within a thread. What lies inside the previous one is left out. */
+/* Add a thread's episodes in order of time. The part of @span that overlaps the previous episode is dropped. */
 void lull_inquiry_add_episode (LullInquiry *self, LullMistake mistake, guint32 chain, LullSpan span,
                                LullEventRef range);
 
-/* Gives the mistake the stalls in its episodes that have none yet. */
+/* Claims the open stalls that lie in the mistake's episodes. */
 void lull_inquiry_claim_episodes (LullInquiry *self, LullMistake mistake, LullConfidence confidence);
 
-/* Both of the above, for each mark with @role. */
+/* Adds an episode for each mark with @role, and claims their stalls with the confidence "recorded". */
 void lull_inquiry_claim_marks (LullInquiry *self, LullMistake mistake, LullRole role);
 
-/* Gives the calls that drained the GPU, and their mistakes, the host time that they expose. */
+/* Runs lull_stalls_pass_to_drains(), and links the stalls that a drain's mistake gained to that mistake's range. */
 void lull_inquiry_pass_to_drains (LullInquiry *self);
 
-/* Whether the stall is the program's, and belongs to no mistake yet. */
+/* Whether a mistake may claim the stall: none has yet, and it is neither harmless nor due to the profiler, to creating
+ * a context or to a full launch queue. */
 gboolean lull_stall_is_open (const LullStall *self);
 void lull_stall_claim (LullStall *self, LullMistake mistake, LullConfidence confidence);
 
-/* From the end of the thread's last call before @span to the start of its first call after it. */
+/* Widens @span back to the end of the thread's previous call, and on to the start of its next. */
 LullSpan lull_inquiry_widen (const LullInquiry *self, guint32 chain, LullSpan span);
 
 gboolean lull_inquiry_is_steady (const LullInquiry *self, guint32 chain, gint64 time_ns);

@@ -106,7 +106,8 @@ const LullMistakeInfo lull_unfused_attention = {
   },
 };
 
-/* Whether anything ran between two collectives that the second could depend on, beyond trifles such as a division. */
+/* Whether real compute ran between two collectives, so that the second may depend on the first. Elementwise kernels,
+ * such as a division, do not count. */
 static gboolean
 computes_between (const LullWorkload *workload, LullNodeId earlier, LullNodeId later)
 {

@@ -8,8 +8,8 @@
 /* A full collection walks every object. With a framework loaded, that takes from tens of milliseconds to seconds. */
 #define FULL_COLLECTION_NS (40 * LULL_MS)
 
-/* A thread that wants the interpreter lock waits this long before it asks the holder to let go (sys.setswitchinterval),
- * and each change of hands takes up to about so much more. */
+/* A thread that wants the interpreter lock waits for one switch interval (sys.setswitchinterval) before it asks the
+ * holder to let go. Each handover then takes up to about SWITCH_NS more. */
 #define SWITCH_INTERVAL_NS (5 * LULL_MS)
 #define SWITCH_NS (300 * LULL_US)
 
@@ -19,7 +19,7 @@
 typedef struct
 {
   GArray *stalls;     /* their indexes */
-  GHashTable *places; /* the ranges that they lie in, or else the work that follows them */
+  GHashTable *places; /* the different kernels or calls that follow them */
 } Pauses;
 
 static void

@@ -44,7 +44,8 @@ add_operators (LullInquiry *inquiry, LullMistake mistake, LullRole role, LullDir
     }
 }
 
-/* Waiting for work that runs loses nothing. What counts is the idle time that follows, as after any synchronization. */
+/* Claims the episodes' stalls. The wait for running work loses nothing, so it becomes its own root and does not count.
+ * What counts is the GPU's idle time afterwards, as after any synchronization. */
 static void
 claim (LullInquiry *inquiry, LullMistake mistake)
 {
@@ -64,7 +65,8 @@ claim (LullInquiry *inquiry, LullMistake mistake)
     }
 }
 
-/* The thread only waits in these, although the capture shows no call that does. */
+/* JAX's array reads wait for the GPU, although the capture shows no call that blocks. So all host time in them counts
+ * as synchronization. */
 static void
 claim_array_reads (LullInquiry *inquiry, LullMistake mistake)
 {

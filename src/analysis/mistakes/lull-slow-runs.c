@@ -3,7 +3,8 @@
 #include "analysis/mistakes/lull-mistakes.h"
 #include "model/lull-median.h"
 
-/* A run of a kernel is slow if it takes this many times as long as usual, which takes at least so many runs to know. */
+/* A run of a kernel is slow if it takes SLOW_FACTOR times as long as usual. Knowing the usual time takes MIN_RUNS
+ * runs. */
 #define SLOW_FACTOR 10
 #define MIN_RUNS 5
 #define SLOW_STEPS 3
@@ -16,7 +17,7 @@ has_same_size (const LullDetails *a, const LullDetails *b)
   return memcmp (a->grid, b->grid, sizeof a->grid) == 0 && memcmp (a->block, b->block, sizeof a->block) == 0;
 }
 
-/* @runs are all of one kernel's, and @longest the longest of them. */
+/* @runs holds the runs of one kernel, and @longest is the longest of them. */
 static void
 examine_runs (const LullWorkload *self, const GArray *runs, LullNodeId longest)
 {
@@ -38,7 +39,7 @@ examine_runs (const LullWorkload *self, const GArray *runs, LullNodeId longest)
   if (n_alike < MIN_RUNS || size->grid[0] == 0)
     return;
 
-  /* A kernel with two regular sizes of input has no single slow run, so the usual time is that of most runs. */
+  /* Take the upper quartile as usual, so that a kernel that often gets a larger input is not called slow. */
   usual_ns = lull_select (durations, n_alike, (n_alike - 1) * 3 / 4);
   for (guint i = 0; i < runs->len; i++)
     {
@@ -55,7 +56,8 @@ examine_runs (const LullWorkload *self, const GArray *runs, LullNodeId longest)
     }
 }
 
-/* A kernel that is known to wait for pages, for other ranks or for its turn is not slow. */
+/* A kernel that has a stall inside it, for page faults or another process, is explained already. Communication kernels
+ * are left out too, because they wait for other ranks. */
 static gboolean
 may_be_slow (const LullWorkload *self, LullNodeId id)
 {
@@ -110,7 +112,7 @@ examine_kernel (const LullWorkload *self, LullNodeId longest)
     examine_rare_runs (self, runs);
 }
 
-/* A crop may lack the other runs of a kernel, so it says which were slow. */
+/* A crop may lack the other runs of a kernel, so it flags the slow ones and stores their usual time in `value`. */
 static void
 add_stated_run (const LullWorkload *self, LullNodeId id)
 {

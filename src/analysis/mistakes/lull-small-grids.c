@@ -7,7 +7,7 @@
 /* A grid is small if it reaches at most this share of the multiprocessors. */
 #define SMALL_REACH 0.25
 
-/* Such kernels are a finding if they take one part in this many of the run. */
+/* A divisor: such kernels are a finding if they take a third of the run. */
 #define LARGE_PART 3
 
 /* Spreading the work could gain four times and more, but not all work can be spread. */
@@ -51,7 +51,7 @@ examine_grids (const LullWorkload *workload, LullMistake mistake)
   const LullNode *nodes = workload->graph->nodes;
   gint64 total_ns = 0;
 
-  /* This gain is a guess, and must not come before a stall whose gain is known. */
+  /* This gain is a guess, and must not outrank a stall whose gain is known. So the GPU must be at least 90% busy. */
   if (stream == NULL
       || lull_track_get_busy_time (workload->gpu->busy, workload->steady)
              < lull_span_length (workload->steady) / 10 * 9)

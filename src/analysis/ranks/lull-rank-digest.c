@@ -262,7 +262,7 @@ dup_place (const Survey *survey, const LullRankDigest *digest)
   return process != NULL ? g_strconcat (process, " · ", gpu, NULL) : g_steal_pointer (&gpu);
 }
 
-/* A rank that drives several GPUs cannot lend its number to each. */
+/* If one rank drives several GPUs, its number cannot tell their digests apart, so they get none. */
 static gint64
 find_rank (const Survey *survey, const LullRankDigest *digest)
 {
@@ -341,7 +341,7 @@ communicates (const LullRankDigest *digest)
   return digest->collectives->len > 0;
 }
 
-/* Where some communicate, the rest is no rank: a process that touches another GPU once, for example. */
+/* If any rank communicates, drops those that do not, such as a process that touches another GPU once. */
 static void
 drop_bystanders (GPtrArray *digests)
 {

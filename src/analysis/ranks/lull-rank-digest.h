@@ -1,7 +1,8 @@
 #pragma once
 
-/* All that comparing ranks needs of one of them: a process's work on one GPU. It is small, and stands without its
- * capture. Its text has passed a namer. */
+/* A digest holds everything about one rank that is needed to compare it with the others. A rank is one process's work
+ * on one GPU. A digest is small, and can be saved and used without its capture. Its text has already passed through a
+ * LullNamer. */
 
 #include "analysis/lull-analysis.h"
 
@@ -15,9 +16,9 @@ typedef struct
   guint32 name; /* an index into the digest's names */
   gboolean ends_together;
 
-  gint64 counted_ns; /* its last part: within the window, and after the rank's earlier communication */
-  gint64 exposed_ns; /* of that, with no compute beside it */
-  gint64 tail_ns;    /* of that, without a break until its end */
+  gint64 counted_ns; /* the part in the window that the rank's earlier communication does not overlap */
+  gint64 exposed_ns; /* the part of counted_ns with no compute at the same time */
+  gint64 tail_ns;    /* the part of exposed_ns that runs unbroken up to the kernel's end */
 
   LullEventRef ref; /* LULL_NO_EVENT without the capture */
 } LullCollective;
@@ -26,17 +27,17 @@ typedef struct
 {
   gint64 rank;       /* or LULL_NO_ID */
   gint64 world_size; /* 0 if unknown */
-  char *place;       /* tells it from the others where it has no rank */
+  char *place;       /* a label for its GPU and process, used if the rank is unknown */
   char *host;        /* nullable */
-  char *finding;     /* nullable: the title of the first that begins on this rank */
+  char *finding;     /* nullable: the title of the best stall whose cause lies on this rank */
 
-  LullSpan window; /* what was measured */
+  LullSpan window; /* the span that was measured */
   gint64 run_ns;   /* how much of that was recorded */
   gint64 compute_ns;
   gint64 copy_ns; /* with neither compute nor communication beside it */
   GArray *steps;  /* LullSpan */
   GPtrArray *names;
-  GArray *collectives; /* by start; also those around the window, which the other ranks' may meet */
+  GArray *collectives; /* by start; also those outside the window, which other ranks' may match */
 
   const LullProcess *process; /* both NULL without the capture */
   const LullTrack *stream;    /* the one with most events */
@@ -46,14 +47,14 @@ LullRankDigest *lull_rank_digest_new (void);
 void lull_rank_digest_free (LullRankDigest *self);
 
 /* Measures @span, or the steady state for LULL_SPAN_ALL. Blocks, and fails only when cancelled.
- * Returns: (transfer full): a LullRankDigest for each rank of the run that the analysis's phases are of. */
+ * Returns: (transfer full): a LullRankDigest for each rank of the run with the busiest GPU. */
 GPtrArray *lull_digest_ranks (const LullAnalysis *analysis, LullSpan span, LullNamer *namer, GCancellable *cancellable,
                               GError **error);
 
-/* Moves all of its times. */
+/* Adds @offset_ns to all times in the digest, to align it with another clock. */
 void lull_rank_digest_shift (LullRankDigest *self, gint64 offset_ns);
 
-/* How much of the collective's exposed time lies before @time_ns. Exact for its tail, and spread evenly before that. */
+/* How much of exposed_ns lies before @time_ns. This is exact within tail_ns; the rest is taken to be spread evenly. */
 gint64 lull_collective_measure_exposure (const LullCollective *self, gint64 time_ns);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LullRankDigest, lull_rank_digest_free)

@@ -31,7 +31,7 @@ typedef struct
 {
   guint row;
   const LullCollective *collective;
-  gint64 arrival_ns; /* as far as the rank is to blame */
+  gint64 arrival_ns; /* its start, less any delay from leaving the previous collective late */
 } Member;
 
 typedef struct
@@ -41,7 +41,7 @@ typedef struct
   guint *first_tags; /* by row: the tag of its first collective */
   GArray *meetings;
   GArray *members;
-  gint64 *overstays_ns; /* by tag: how much later than the first rank it left a collective that all leave together */
+  gint64 *overstays_ns; /* by tag: how long after the first rank's kernel this one ended; 0 for sends and receives */
 } Join;
 
 /* Rows */
@@ -140,7 +140,7 @@ list_periods (LullRankTable *self)
     }
 }
 
-/* The nearest one, for a time outside all of them. */
+/* The period that holds @time_ns, or else the nearest one. */
 static guint
 find_period (const LullRankTable *self, gint64 time_ns)
 {
@@ -174,8 +174,8 @@ book_lateness (LullRankTable *self, const Member *member, const LullCollective *
     }
 }
 
-/* A rank that one collective lets go after the others is that much later for the next, through no fault of its own.
- * Ranks that take turns on one GPU do that all the time. */
+/* A rank that leaves one collective after the others is that much later for the next, through no fault of its own, so
+ * that delay is subtracted. Ranks that take turns on one GPU do this all the time. */
 static gint64
 find_arrival (const Join *join, const Member *member)
 {
@@ -334,7 +334,7 @@ compare_meetings (gconstpointer first, gconstpointer second)
   return a->group != b->group ? LULL_COMPARE (a->group, b->group) : LULL_COMPARE (a->transfer_ns, b->transfer_ns);
 }
 
-/* The median of the fastest group of ranks, or G_MAXINT64 if none met often enough. */
+/* The median transfer time of the fastest group of ranks, or G_MAXINT64 if no group has MIN_SAMPLES transfers. */
 static gint64
 find_usual_transfer (const Meeting *meetings, guint n_meetings)
 {
@@ -386,7 +386,7 @@ add_kind (const Join *join, const Meeting *meetings, guint n_meetings)
   row.longest = g_array_index (join->members, Member, longest->first_member).collective->ref;
   g_array_append_val (join->table->collectives, row);
 
-  /* Of unknown size, or with ranks missing, a long transfer says nothing about the link. */
+  /* If the size is unknown or ranks are missing, a long transfer says nothing about the link. */
   if (row.bytes > 0 && row.is_whole)
     book_slow_transfers (join, meetings, n_meetings);
 }
@@ -432,7 +432,8 @@ join_ranks (LullRankTable *self)
     row->idle_ns = MAX (row->run_ns - row->compute_ns - row->exposed_ns - row->waiting_ns - row->copy_ns, 0);
 }
 
-/* So that the small differences of a healthy job stay pale. */
+/* The lateness that gets full heat. It is at least a quarter of a period, so that a healthy job's small differences
+ * stay pale. */
 static gint64
 find_hottest (const LullRankTable *self)
 {

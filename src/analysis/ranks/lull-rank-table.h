@@ -4,7 +4,7 @@
 
 #include "analysis/ranks/lull-rank-digest.h"
 
-/* The five times after `run_ns` sum to it. */
+/* One rank. The five times after `run_ns` sum to it. */
 typedef struct
 {
   const LullRankDigest *digest;
@@ -19,7 +19,7 @@ typedef struct
   gint64 idle_ns;
 
   gint64 hidden_ns;    /* communication beside compute */
-  gint64 late_ns;      /* for how long another rank waited, with nothing else to do, while this one had not come */
+  gint64 late_ns;      /* how long another rank waited for this one, with no compute to do meanwhile */
   gint64 slow_ns;      /* the part of exposed_ns by which transfers took longer than others of their size */
   gboolean stands_out; /* the verdict names it */
 } LullRankRow;
@@ -34,7 +34,7 @@ typedef struct
 typedef struct
 {
   gint64 late_ns;
-  const LullCollective *latest; /* nullable: the one that it was most late for */
+  const LullCollective *latest; /* nullable: the collective that the rank was most late for in this period */
   gint64 latest_ns;
 } LullRankCell;
 
@@ -43,8 +43,8 @@ typedef struct
 {
   const char *name;
   gint64 bytes;      /* 0 if unknown */
-  guint n_ranks;     /* that met */
-  gboolean is_whole; /* no rank is known to be missing from them */
+  guint n_ranks;     /* how many ranks' kernels were matched */
+  gboolean is_whole; /* no rank of the group is known to be missing from the capture */
   guint64 count;
   gint64 median_ns;
   gint64 transfer_ns; /* these two are sums */
@@ -54,7 +54,7 @@ typedef struct
 
 typedef enum
 {
-  LULL_PATTERN_UNMATCHED, /* no two ranks meet */
+  LULL_PATTERN_UNMATCHED, /* no collective could be matched across ranks */
   LULL_PATTERN_BALANCED,
   LULL_PATTERN_FIXED_STRAGGLER,
   LULL_PATTERN_MOVING_STRAGGLER,
@@ -78,11 +78,12 @@ typedef struct
 
   /* private */
   GPtrArray *digests;
-  gint64 hottest_ns;
-  gint64 parting_ns; /* from the first rank's end of each collective to the last one's */
+  gint64 hottest_ns; /* the lateness at which a cell has full heat */
+  gint64 parting_ns; /* summed over collectives: from the first rank's end to the last rank's */
 } LullRankTable;
 
-/* References and reorders @digests, whose times are on one clock. Fails if there are none, or two of one rank. */
+/* Takes a reference to @digests and reorders them. Their times must be on one clock. Fails if there are none, or if two
+ * have the same rank. */
 LullRankTable *lull_rank_table_new (GPtrArray *digests, GError **error);
 void lull_rank_table_free (LullRankTable *self);
 
@@ -92,7 +93,7 @@ lull_rank_table_get_cell (const LullRankTable *self, guint row, guint period)
   return &self->cells[(gsize) row * self->n_periods + period];
 }
 
-/* From 0 to 1: the cell's lateness against the largest, or against a good part of a period if all are smaller. */
+/* From 0 to 1: the cell's late_ns relative to the largest cell's, or to a quarter of a period if that is more. */
 double lull_rank_table_get_heat (const LullRankTable *self, guint row, guint period);
 
 /* In bytes a second, as the size divided by the median time; 0 if unknown. */
@@ -109,7 +110,7 @@ char *lull_rank_table_dup_verdict (const LullRankTable *self);
 /* Translated: what the times of a rank mean. */
 const char *lull_rank_table_get_legend (void);
 
-/* Stable, as in "fixed-straggler". */
+/* The id for JSON, such as "fixed-straggler". */
 const char *lull_rank_pattern_get_id (LullRankPattern pattern);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LullRankTable, lull_rank_table_free)

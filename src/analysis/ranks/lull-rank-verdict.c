@@ -12,7 +12,8 @@
 #define MIN_TRANSFER_SHARE 0.10
 #define MIN_PARTING_SHARE 0.05
 
-/* A fixed straggler is behind by at least this share of what each step's latest rank is. */
+/* A rank is a fixed straggler if its lateness, summed over the steps, is at least this share of the sum for each step's
+ * latest rank. */
 #define FIXED_SHARE 0.6
 
 /* A rank counts as late in a step from this share of the step's length. */
@@ -102,7 +103,7 @@ mark_fixed_stragglers (LullRankTable *self, gint64 waiting_ns)
   for (guint period = 0; period < self->n_periods; period++)
     largest += add_excesses (self, period, excesses);
 
-  /* Ranks that take turns within each step are all about equally late in it. */
+  /* If different ranks are late within each step, all are about equally late in it, and none stands out. */
   if (largest < (double) waiting_ns / 2)
     return FALSE;
   for (guint row = 0; row < self->n_rows; row++)

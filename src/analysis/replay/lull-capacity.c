@@ -2,10 +2,10 @@
 
 #include "analysis/lull-heap.h"
 
-/* Claims are estimates, so a GPU counts as too small only when they exceed it by a margin. */
+/* Claims are estimates, so a resource counts as oversubscribed only if they sum to more than this. */
 #define CROWDED 1.05
 
-/* Each GPU has these. */
+/* The resources of each GPU. */
 enum
 {
   MULTIPROCESSORS,
@@ -17,18 +17,18 @@ enum
 typedef struct
 {
   gint64 now_ns;
-  double progress_ns; /* how much work each running item has got done since the start */
-  double load;        /* the sum of their claims */
-  GArray *running;    /* a heap, by the progress at which each is done */
+  double progress_ns; /* how much work an item would have done if it had been running since the start */
+  double load;        /* the sum of the running items' claims */
+  GArray *running;    /* a heap, keyed by the progress_ns at which each item is done */
   gint64 next_end_ns;
 } Resource;
 
 struct _LullCapacity
 {
   const LullGraph *graph;
-  guint32 *resources; /* by node: an index plus one, or 0 */
+  guint32 *resources; /* by node: an index into `all` plus one, or 0 */
   float *claims;
-  double *amounts_ns; /* how long it would take alone */
+  double *amounts_ns; /* by node: how long the work would take alone */
   double *asked_ns;   /* likewise, in the current scenario */
   gboolean is_short;
 
@@ -65,7 +65,7 @@ get_claim (const LullGraph *graph, LullNodeId id)
   return claim < 0 ? 1 : (float) claim;
 }
 
-/* Sets the claims of a stream's work, and adds its largest of each kind to @demands. */
+/* Sets the claims of a stream's work, and adds the stream's largest claim on each resource to @demands. */
 static void
 claim_stream (LullCapacity *self, const LullChain *stream, double demands[N_KINDS])
 {
@@ -84,7 +84,7 @@ claim_stream (LullCapacity *self, const LullChain *stream, double demands[N_KIND
     demands[kind] += largest[kind];
 }
 
-/* Only work whose resource can run short needs to take turns in the replay. */
+/* Only work on a resource that can be oversubscribed needs to be simulated. */
 static void
 assign_resources (LullCapacity *self, const LullChain *stream, const double demands[N_KINDS])
 {
@@ -123,7 +123,7 @@ advance (Resource *resource, gint64 time_ns)
   resource->now_ns = time_ns;
 }
 
-/* Goes through the recorded starts and ends in order of time, to see how much work each item really was. */
+/* Goes through the recorded starts and ends in order of time, to find how long each item would have taken alone. */
 static void
 measure_amounts (LullCapacity *self)
 {
@@ -255,7 +255,8 @@ start_next (LullCapacity *self)
   Resource *resource = &self->all[index];
 
   advance (resource, start.key);
-  /* Work can start a little before what it follows has ended. It has then been running since. */
+  /* Recorded work can start slightly before its dependency ends, so the start may be in the past. Credit the work with
+   * that time. */
   lull_heap_push (resource->running, (LullHeapItem){ to_time (resource->progress_ns + self->asked_ns[start.value]
                                                               - (double) (resource->now_ns - start.key)),
                                                      start.value });

@@ -1,24 +1,27 @@
 #pragma once
 
-/* Work shares its GPU's multiprocessors or its copy engine. While the claims of all that runs add up to more than the
- * whole, everything runs slower in proportion. Recorded durations are first cleared of the sharing that they include.
- */
+/* Models how work shares a GPU in a replay, so that overlap on a full GPU gains nothing.
+ *
+ * Each kernel or copy claims a share of one resource: the multiprocessors or a copy engine. While the claims of the
+ * running work add up to more than 1, all of it slows down in proportion. Recorded durations already include such
+ * slowdowns, so they are first converted to the time that the work would take alone. */
 
 #include "analysis/replay/lull-plan.h"
 
 LullCapacity *lull_capacity_new (const LullGraph *graph);
 void lull_capacity_free (LullCapacity *self);
 
-/* Whether there is any work that could have to share. */
+/* Whether any resource can be oversubscribed. If not, a replay need not model sharing. */
 gboolean lull_capacity_is_short (const LullCapacity *self);
 
-/* Returns: by node, whether its end is for lull_capacity_next() to find. */
+/* Returns: by node, non-zero for work that shares a resource. The replay submits such work, and learns its end from
+ * lull_capacity_next(). */
 const guint32 *lull_capacity_get_resources (const LullCapacity *self);
 
 void lull_capacity_reset (LullCapacity *self);
 
-/* @work is ready at @start_ns, and is @cut_ns shorter than recorded. */
+/* Starts @work at @start_ns. It needs @cut_ns less than was recorded. */
 void lull_capacity_submit (LullCapacity *self, LullNodeId work, gint64 start_ns, gint64 cut_ns);
 
-/* Runs until the next work ends. Returns FALSE if there is none. */
+/* Simulates until the next piece of work ends. Returns FALSE if no submitted work is left. */
 gboolean lull_capacity_next (LullCapacity *self, LullNodeId *work, gint64 *end_ns);

@@ -2,7 +2,8 @@
 
 #include "analysis/replay/lull-plan.h"
 
-/* Returns 0 at the beginning. A wait for the clock or beside another thread stays on its own thread. */
+/* Returns the dependency of @point with the least slack, or 0 if it has none. BEAT and FOLLOW edges are skipped, so
+ * that such waits count as the waiting thread's own time. */
 static LullPoint
 step_back (const LullPlan *self, LullPoint point)
 {

@@ -71,7 +71,8 @@ compare_implied (gconstpointer left, gconstpointer right)
   return (a->point > b->point) - (a->point < b->point);
 }
 
-/* Returns: (transfer full): by point, and ending with one beyond all points. */
+/* Returns: (transfer full): the dependencies that stalls name as their blocker, sorted by point, with a sentinel at the
+ * end. */
 static GArray *
 list_implied (const LullStalls *stalls)
 {
@@ -102,7 +103,8 @@ note_edge (LullPlan *self, LullPoint point, const LullEdge *edge, guint32 index)
   g_array_append_val (self->removables, removable);
 }
 
-/* The edges from @first on hold the times at which they let the point happen. Turns these into slacks. */
+/* On entry, each edge's slack_ns holds the time at which that edge would let @point happen, and @own_ns that time for
+ * the previous point of the chain. Turns these times into slacks. */
 static inline void
 settle_point (LullPlan *self, LullPoint point, gint64 own_ns, LullPlanEdge *first, LullPlanEdge *end)
 {
@@ -113,8 +115,8 @@ settle_point (LullPlan *self, LullPoint point, gint64 own_ns, LullPlanEdge *firs
   for (const LullPlanEdge *edge = first; edge < end; edge++)
     last_ns = MAX (last_ns, edge->slack_ns);
 
-  /* A long delay after the last dependency stays, whichever comes last in a replay. A short one is that one's latency.
-   */
+  /* A long delay after the last dependency belongs to the point, and stays whichever dependency comes last in a replay.
+   * A short delay is only the last dependency's latency, so it is added to the others' slack. */
   measured_ns =
       time_ns - last_ns < LULL_DELAY_NS && (self->graph->nodes[point / 2].type == LULL_NODE_CALL) == (point % 2 == 1)
           ? time_ns
@@ -168,7 +170,8 @@ is_helpers (const LullGraph *graph, LullNodeId work)
   return lull_graph_get_chain (graph, graph->nodes[graph->nodes[work].partner].chain)->is_helper;
 }
 
-/* What a helper puts into another thread's stream runs whenever that stream gets to it. */
+/* Work that a helper thread puts into another thread's stream has no launch edge. The gap before it becomes slack, so
+ * that in a replay it runs whenever the stream gets to it. */
 static void
 let_float (LullPlan *self, LullNodeId work)
 {
@@ -180,7 +183,7 @@ let_float (LullPlan *self, LullNodeId work)
         CLAMP (graph->nodes[work].times_ns[0] - graph->nodes[work - 1].times_ns[1], 0, LULL_UNBOUND / 2);
 }
 
-/* The stream's last work that ends by @time_ns, helpers' aside; or LULL_NO_NODE. */
+/* The stream's last work that ends by @time_ns and was not launched by a helper thread, or LULL_NO_NODE. */
 static LullNodeId
 find_last_work (const LullGraph *graph, guint32 chain, gint64 time_ns)
 {
@@ -198,7 +201,8 @@ get_job (const LullGraph *graph, guint process)
   return graph->has_meetings ? graph->capture->n_processes + graph->capture->processes[process].run : process;
 }
 
-/* A job is measured at its first work that ends after the window, or else at the end of the steady state. */
+/* A job's horizon is the time at which its gain is measured: the first end of its work after the window, or the end of
+ * the steady state if that comes sooner. */
 static void
 find_horizons (const LullGraph *graph, gint64 *horizons_ns)
 {

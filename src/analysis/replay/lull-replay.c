@@ -1,17 +1,19 @@
-/* Runs each chain as far as it can go, and parks it on the point that it must wait for. */
+/* The replay computes every point's lead (see lull-plan.h). It advances each chain until that needs a point whose lead
+ * is not known yet, and resumes the chain once it is. */
 
 #include "analysis/replay/lull-capacity.h"
 
 #define UNKNOWN G_MININT64
 
-/* Sharing the GPU can only lessen a gain, so one below this part of the window is not worth a closer look. */
+/* A divisor: a gain below 0.1% of the window is not replayed again with the capacity model, which could only lessen
+ * it. */
 #define NEGLIGIBLE 1000
 
 typedef struct
 {
   LullPoint next;
   LullPoint end;
-  guint32 next_waiter; /* for the same point */
+  guint32 next_waiter; /* the next chain that waits for the same point */
   guint32 awaited_edge;
 } Cursor;
 
@@ -74,8 +76,8 @@ run_chain (Replay *self, guint32 chain)
   cursor->next = point;
 }
 
-/* All chains that are left wait for each other. Follows their waits into a circle, and gives up its latest dependency.
- * Returns FALSE if no chain is left. */
+/* Called when no chain can advance, so any unfinished ones wait for each other. Follows their waits into the cycle, and
+ * drops the edge that points furthest back in time. Returns FALSE if all chains are finished. */
 static gboolean
 break_circle (Replay *self)
 {
@@ -189,7 +191,8 @@ get_window_length (const LullGraph *graph, guint run)
       graph->span, (LullSpan){ own->phase_starts_ns[LULL_PHASE_WARM_UP], own->phase_starts_ns[LULL_PHASE_TEARDOWN] }));
 }
 
-/* Sharing is only modelled, so even the unchanged run can come out a little shorter or longer than it was. */
+/* The capacity model is approximate, so even the unchanged run comes out a little shorter or longer than recorded. That
+ * error is measured here, and subtracted from every gain. */
 static LullOutcome
 measure_unchanged (const LullPlan *self, guint run)
 {

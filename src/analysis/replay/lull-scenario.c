@@ -75,7 +75,7 @@ lull_plan_scale_host (LullPlan *self, guint32 chain, LullSpan span, double facto
       LullSpan gap = { graph->nodes[lull_graph_get_previous (graph, call)].times_ns[1], node->times_ns[0] };
       gboolean waits = self->edge_starts[lull_end_of (call)] != self->edge_starts[lull_end_of (call) + 1];
 
-      /* The time that it waited for another thread, or for the clock, is not its own. */
+      /* Time spent waiting for another thread or for the clock is not scaled. */
       for (const LullEdge *edge = lull_graph_first_edge (graph, lull_start_of (call)); edge != NULL;
            edge = lull_graph_next_edge (graph, edge))
         gap.start_ns = MAX (gap.start_ns, lull_graph_get_edge_time (graph, edge));

@@ -1,8 +1,9 @@
-/* Which calls created a context. Whichever call first needs one does, whatever its name. */
+/* Finds the calls that created a context. The runtime creates it inside the first call that needs one, so the call's
+ * name does not tell. */
 
 #include "analysis/shape/lull-shape.h"
 
-/* A process asks about its devices some thousand times at most before it uses one. */
+/* A process makes at most a few thousand device queries before it first uses a device. */
 #define MAX_CALLS_BEFORE_CONTEXT 10000
 
 #define MAX_LONG_CALLS 1024
@@ -64,15 +65,16 @@ compare_starts (gconstpointer left, gconstpointer right)
   return (a->event.start_ns > b->event.start_ns) - (a->event.start_ns < b->event.start_ns);
 }
 
-/* These can be a GPU's first call although the process has used another GPU already. */
+/* Calls that can create the context of a further GPU, after the process has used another. */
 static gboolean
 may_open_any_gpu (LullRole role)
 {
   return role == LULL_ROLE_NONE || role == LULL_ROLE_ALLOCATE || role == LULL_ROLE_FREE || role == LULL_ROLE_CONTEXT;
 }
 
-/* Calls that need device memory or an event come too late. In mid-run, a long synchronization waits for earlier work.
- */
+/* Calls that can create the first context. A call that takes device memory or an event cannot, because those need a
+ * context already. Synchronizations are left out too: if the recording began late, a long one waited for earlier
+ * work. */
 static gboolean
 may_open_first_gpu (LullRole role)
 {
@@ -114,7 +116,8 @@ lull_find_context_calls (const LullShape *shape, LullProcessShape *process)
         }
       else
         {
-          /* Choosing a GPU is often not recorded, but one that has yet to get its first work may lack a context. */
+          /* The call that selects a GPU is often not recorded. But while a GPU has yet to get its first work, a very
+           * long call may be creating its context. */
           gboolean has_unused_gpu = MAX (n_contexts, count_before (first_work, call->event.end_ns)) < first_work->len;
 
           creates = role == LULL_ROLE_CONTEXT

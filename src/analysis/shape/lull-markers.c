@@ -3,25 +3,25 @@
 #include "model/capture/lull-links.h"
 #include "query/lull-stems.h"
 
-/* Steps lie among the outermost ranges. */
+/* A step is one of the outermost ranges, so only this many levels of nesting are searched. */
 #define MAX_STEP_DEPTH 6
 #define MAX_STEPS 4000000
 
-/* A range that repeats less often than this, around one that repeats more, is an epoch. */
+/* A range that repeats fewer times than this, around one that repeats more often, is an epoch and not a step. */
 #define MIN_STEPS_IN_RUN 5
 
 #define MAX_PATTERN_WORK 200000
-/* A program whose step is a graph launches only a few kernels beside it, as to fill in its inputs. */
+/* If a CUDA graph is the step, at most this many other kernels are launched with each, as to fill in its inputs. */
 #define MAX_LAUNCHES_BESIDE_GRAPH 16
 
-/* What ranges of one stem, or work of one name, amount to. */
+/* Totals for a possible marker: the ranges with one stem (the name without its numbers), or the work with one name. */
 typedef struct
 {
   LullNameId name;
   guint64 count;
   gint64 total_ns;
   LullSpan extent;
-  LullFound first; /* of a range */
+  LullFound first; /* the first such range */
 
   guint64 last_place;
   guint64 spacing;
@@ -55,7 +55,8 @@ get_candidate (GHashTable *candidates, LullNameId name, LullSpan span)
   return candidate;
 }
 
-/* Operators, layers and frames have roles of their own, so they are never taken for the step. */
+/* Calls @func for the ranges whose role is the search's marker. Operators, layers and frames have roles of their own,
+ * so a search for LULL_ROLE_NONE never takes them for steps. */
 static void
 for_ranges_in_lane (const Search *search, const LullTrack *track, guint number, RangeFunc func, gpointer data)
 {
@@ -94,12 +95,13 @@ count_range (const LullFound *range, LullNameId stem, gpointer data)
   if (candidate->count++ == 0)
     candidate->first = *range;
   lull_add_time (&candidate->total_ns, lull_event_get_duration (&range->event));
-  /* Counts the repeats within one lane: the same range once on each thread is no step. */
+  /* Counts only repeats within one lane: a range that occurs once on each thread is not a step. */
   candidate->n_regular += candidate->last_place == place;
   candidate->last_place = place;
 }
 
-/* Frameworks record ranges of their own inside operators, under names that no table could list. */
+/* A range inside an operator is never a step. Frameworks record many of their own there, under names that no table
+ * could list. */
 static gboolean
 lies_in_operator (const LullCapture *capture, const LullFound *range)
 {
@@ -175,7 +177,7 @@ list_in_process (Search *search, const LullProcessShape *process, GArray *marker
   LullSpan active = process->streams->len > 0 ? process->work : search->shape->capture->span;
   const Candidate *best;
 
-  /* A host that runs ahead has taken its last step long before the GPU. */
+  /* A host that runs ahead ends its last step long before the GPU does, so steps need not cover the time after that. */
   if (process->queued_from_ns > active.start_ns)
     active.end_ns = MIN (active.end_ns, process->queued_from_ns);
   for (guint i = 0; i < G_N_ELEMENTS (known) && markers->len == 0; i++)
@@ -211,7 +213,7 @@ lull_sort_markers (GArray *markers)
   g_array_sort (markers, compare_markers);
 }
 
-/* Ranks take each step together, so the first that shows steps stands for all. */
+/* Ranks take each step together, so the first process that has steps stands for all. */
 LullNameId
 lull_list_step_ranges (const LullShape *shape, guint run, LullSpan span, GArray *markers)
 {
@@ -252,7 +254,7 @@ lull_list_optimizer_steps (const LullShape *shape, guint run, LullSpan span, GAr
   for_ranges (&search, process->process, collect_range, &(Collection){ LULL_NO_NAME, markers });
   lull_sort_markers (markers);
   all = (LullFound *) (gpointer) markers->data;
-  /* Of several optimizers, side by side or one inside the other, the first stands for all. */
+  /* With several optimizers, in sequence or nested, only the first one's ranges mark steps. */
   for (guint i = 0; i < markers->len; i++)
     {
       gint64 start_ns = n_kept > 0 ? all[n_kept - 1].event.end_ns : MAX (process->calls.start_ns, span.start_ns);
@@ -293,7 +295,8 @@ lull_list_graph_launches (const LullShape *shape, guint run, LullSpan span, GArr
     g_array_set_size (markers, 0);
 }
 
-/* Work that comes back after the same number of others every time marks the period; the rarest such marks the step. */
+/* Finds the work that recurs at a regular distance, counted in pieces of work. If several do, the rarest marks the
+ * step. */
 static const Candidate *
 choose_anchor (const LullTrack *stream, LullSpan span, GHashTable *candidates)
 {

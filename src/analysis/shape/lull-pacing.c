@@ -7,8 +7,8 @@
 #define BEATS_IN_ROW 8
 #define MAX_WAITS_SEARCHED 4096
 
-/* After a fixed sleep the beat wanders, about three times as far in eight periods as in one. Against a clock it stays.
- */
+/* Whether the waits follow a clock. With a fixed sleep, timing errors add up, to about three times as much in eight
+ * periods as in one. With a clock they do not. */
 static gboolean
 keeps_time (const GArray *waits, gint64 period_ns, gint64 beat_drift_ns)
 {
@@ -24,8 +24,8 @@ keeps_time (const GArray *waits, gint64 period_ns, gint64 beat_drift_ns)
   return n_rows >= 2 * BEATS_IN_ROW && lull_scatter (rows, n_rows) < beat_drift_ns + beat_drift_ns / 2;
 }
 
-/* A fixed sleep after steady work repeats steadily too. Pacing differs in that its waits take up the slack, so that
- * their ends are steadier than their lengths. */
+/* Returns the period that the waits hold, or 0. A fixed sleep after steady work also repeats steadily, but is not
+ * pacing. Pacing waits get shorter when the work takes longer, so their period varies less than their length. */
 static gint64
 find_period (const GArray *waits, LullRole role)
 {
@@ -55,7 +55,8 @@ find_period (const GArray *waits, LullRole role)
   if (n_steady < MAX (MIN_BEATS - 1, n_periods * 3 / 5))
     return 0;
 
-  /* Waiting for another thread's steady work also ends steadily, so a wait must keep far better time than a sleep. */
+  /* Waiting for another thread's steady work also ends at a steady period. So a wait that is not a sleep must pass a
+   * far stricter test. */
   beat_drift_ns = lull_scatter (periods, n_periods);
   length_drift_ns = lull_scatter (lengths, n_periods);
   if (beat_drift_ns < length_drift_ns / (role == LULL_ROLE_SLEEP ? 2 : 20))
@@ -81,7 +82,7 @@ list_waits (const LullCapture *capture, const LullTrack *os, const LullTrack *ca
 
       if (!lull_role_has (role, LULL_TRAIT_OFF_CPU) || role == LULL_ROLE_LOCK)
         continue;
-      /* A synchronizing call that sleeps keeps the GPU's beat, not a clock's. */
+      /* A sleep inside a GPU call waits for the GPU, not for a clock. */
       if (lull_find_last_before (calls, found.event.start_ns, &call) && call.event.end_ns >= found.event.end_ns)
         continue;
       if (waits == NULL)
@@ -94,7 +95,7 @@ list_waits (const LullCapture *capture, const LullTrack *os, const LullTrack *ca
   return by_name;
 }
 
-/* A crop may hold too few beats to show the period, so it states that of the whole. */
+/* A crop may hold too few periods to detect pacing, so it stores the period of the original capture. */
 static LullPace
 find_stated_pace (const LullCapture *capture, const LullTrack *os)
 {

@@ -1,6 +1,7 @@
 #pragma once
 
-/* Waiting that holds a steady period, as in a pipeline that runs at 30 frames a second. It is no stall. */
+/* Detects pacing: a thread that waits on purpose to hold a steady period, as in a pipeline that runs at 30 frames a
+ * second. Such waiting is not a stall. */
 
 #include "model/capture/lull-capture.h"
 
@@ -12,7 +13,7 @@ typedef struct
 
 LullPace lull_find_pace (const LullCapture *capture, const LullThread *thread);
 
-/* Whether this OS call keeps the beat. One that outlasts the period has missed it. */
+/* Whether the OS call @wait is one of the pacing waits. A wait that is longer than the period is a real stall. */
 static inline gboolean
 lull_pace_includes (const LullPace *self, const LullEvent *wait)
 {

@@ -3,14 +3,14 @@
 #include "analysis/shape/lull-shape.h"
 #include "model/capture/lull-links.h"
 
-/* Without steps, warming up can take up to one part in this many of the GPU's work. */
+/* A divisor: without steps, pauses for setting up count as warm-up during the first 2% of the GPU's work. */
 #define WARM_UP_PARTS 50
 
-/* Of the steps, the first one part in this many are warm-up as far as the last that takes so many times the median. */
+/* Within the first tenth of the steps, warm-up lasts through the last step that takes FAR_SLOWER times the median. */
 #define WARM_UP_STEP_PARTS 10
 #define FAR_SLOWER 10
 
-/* A pause for setting up that takes one part in this many of the run is warm-up until half of the work is done. */
+/* A divisor: a pause for setting up that takes a tenth of the run counts as warm-up until half of the work is done. */
 #define LONG_PAUSE_PARTS 10
 
 #define MAX_GAPS_SEARCHED 100000
@@ -19,7 +19,7 @@ typedef struct
 {
   const LullShape *shape;
   const LullTrack *busy;           /* of the run's main GPU */
-  const LullProcessShape *process; /* the first that uses it */
+  const LullProcessShape *process; /* the first process that uses that GPU */
   gint64 busy_ns;
   gboolean is_marked; /* a framework says where the steps are */
 } Subject;
@@ -50,7 +50,7 @@ find_bulk_start (const Subject *subject)
   return start_ns;
 }
 
-/* Whether all that starts with this stretch of busy time is a last copy or memset, launched after a pause. */
+/* Whether the span @busy holds only copies and memsets that were launched after a pause, such as a final read-back. */
 static gboolean
 is_afterthought (const Subject *subject, const LullEvent *busy, gint64 previous_end_ns)
 {
@@ -92,7 +92,8 @@ find_bulk_end (const Subject *subject)
   return pair[0].end_ns;
 }
 
-/* Slow first steps are warm-up if they set something up, and no later step is anywhere near as slow. */
+/* Slow first steps are warm-up if they allocate or load something. If the capture does not show the process starting,
+ * they must also be far slower than any later step. */
 static guint
 count_warm_up_steps (const Subject *subject, GArray *steps)
 {
@@ -118,8 +119,8 @@ count_warm_up_steps (const Subject *subject, GArray *steps)
   return subject->process->saw_start || slowest_ns[1] < slowest_ns[0] / 4 ? n_slow : 0;
 }
 
-/* Where no framework marks the steps, the first that is found need not be the first that ran, nor be cut where it
- * began. */
+/* Whether the work in @before, ahead of the first step that was found, belongs to the steady state. Steps that no
+ * framework marks can be cut at any point of the loop, and the first few can be missed. */
 static gboolean
 begins_in_step (const Subject *subject, const GArray *steps, LullSpan before)
 {
@@ -142,7 +143,7 @@ find_steady_state (const Subject *subject, GArray *steps, LullSpan work)
   if (steady.end_ns == subject->busy->span.end_ns)
     steady.end_ns = work.end_ns;
 
-  /* Steps that hold little of the GPU's work are not what the run is about. */
+  /* Steps that hold less than half of the GPU's work do not define the steady state. */
   if (steps->len == 0 || lull_track_get_busy_time (subject->busy, stepping) < subject->busy_ns / 2)
     return steady;
   n_warm_up_steps = count_warm_up_steps (subject, steps);
@@ -190,10 +191,10 @@ lull_shape_find_phases (LullShape *self, guint run, GArray *steps)
 
       steady = find_steady_state (&subject, steps, work);
     }
-  /* Ranks begin to record at different times, and the first then waits for the last. */
+  /* Ranks begin to record at different times. The steady state begins once all of them run work. */
   if (has_ranks && all_at_work_ns < steady.end_ns)
     steady.start_ns = MAX (steady.start_ns, all_at_work_ns);
-  /* A crop knows where the steady state of the whole lay. */
+  /* A crop stores where the steady state of the original capture lay. */
   steady.start_ns = lull_capture_get_run_time (self->capture, run, LULL_FACT_STARTUP_END, steady.start_ns);
   if (lull_span_length (self->capture->stretch) < lull_span_length (LULL_SPAN_ALL))
     steady.end_ns = lull_capture_get_run_time (self->capture, run, LULL_FACT_STEADY_END, extent.end_ns);

@@ -3,12 +3,13 @@
 #include "model/capture/lull-hardware.h"
 #include "model/capture/lull-links.h"
 
-/* Enough to see a habit, and few enough to look at whatever the capture's size. */
+/* Limits on searches: enough to see a pattern, and cheap whatever the capture's size. */
 #define MAX_CALLS_SEARCHED 100000
 #define MAX_STREAMS_SEARCHED 16
 #define KERNELS_SAMPLED 256
 
-/* Contexts that take turns never start kernels together. So many that do are no accident. */
+/* Contexts that take turns never start kernels at the same time. This many joint starts show that they run side by
+ * side. */
 #define MIN_JOINT_STARTS 3
 
 static void
@@ -69,7 +70,8 @@ add_to_gpu (const LullShape *self, LullGpuShape *gpu, const LullTrack *track)
     gpu->activity = track;
 }
 
-/* Some profilers put their overhead in no process, or in one of their own. It then concerns all of the file's. */
+/* Some profilers put their overhead records in no process, or in one of their own. Those records then apply to every
+ * process of the same file. */
 static void
 share_overhead (LullShape *self, const LullTrack *track)
 {
@@ -112,7 +114,8 @@ runs_side_by_side (const LullGpuShape *gpu)
   return n_joint >= MIN_JOINT_STARTS;
 }
 
-/* A stream that was still at work when the records end may have had any later launch in its queue. */
+/* Returns the time from which launches may still have been queued when the recording ended: the launch of the last work
+ * of a stream that was busy until then. */
 static gint64
 find_queue_start (const LullCapture *capture, const LullProcessShape *process)
 {

@@ -1,12 +1,13 @@
 #pragma once
 
-/* The outline of a capture: who owns which tracks, where each run's phases lie, and what was not recorded. */
+/* The shape is the outline of a whole capture, computed once and shared by all later stages: which tracks belong to
+ * each process and GPU, where each run's steps and phases lie, and what was not recorded. */
 
 #include "analysis/lull-analysis.h"
 #include "analysis/lull-evidence.h"
 #include "analysis/shape/lull-pacing.h"
 
-/* The arrays hold LullTrack pointers. */
+/* One process. Each GPtrArray holds LullTrack pointers. */
 typedef struct
 {
   const LullProcess *process;
@@ -16,30 +17,30 @@ typedef struct
   GPtrArray *migrations;
   GPtrArray *gpu_ranges;
   GPtrArray *overheads;
-  const LullTrack *common_overhead; /* that of no thread; nullable */
+  const LullTrack *common_overhead; /* the overhead records that name no thread; nullable */
 
-  LullSpan calls; /* both LULL_NO_SPAN if there are none */
+  LullSpan calls; /* from its first call to its last, or LULL_NO_SPAN; likewise for its work */
   LullSpan work;
   gint64 queued_from_ns; /* later launches may still have been queued when the recording ended */
   GArray *context_calls; /* LullEventRef of the calls that created a context */
   gboolean saw_start;    /* the capture shows it creating its first context */
   gboolean runs_python;
-  gboolean begins_mid_run; /* nothing is set up before its first work */
+  gboolean begins_mid_run; /* the recording began late: nothing is created or loaded before the first work */
 } LullProcessShape;
 
 typedef struct
 {
   GPtrArray *streams;
-  const LullTrack *contexts; /* these two are nullable */
-  const LullTrack *activity; /* a counter of how busy it is, whoever runs */
+  const LullTrack *contexts; /* its context switches; nullable */
+  const LullTrack *activity; /* a utilization counter, which includes unrecorded processes; nullable */
   gboolean is_shared;        /* by several processes or contexts */
-  gboolean is_side_by_side;  /* they do not take turns, as under MPS */
+  gboolean is_side_by_side;  /* they run at the same time, as under MPS, instead of taking turns */
 } LullGpuShape;
 
 /* One of the capture's runs. Plain data, which is cached. */
 typedef struct
 {
-  gint64 phase_starts_ns[LULL_N_PHASES + 1]; /* and the end of the last */
+  gint64 phase_starts_ns[LULL_N_PHASES + 1]; /* followed by the end of the last phase */
   gint64 last_work_ns;                       /* the end of its GPU work. The steady state can go on, on the host */
   gint64 median_step_ns;
   LullNameId step_name;
@@ -49,18 +50,18 @@ typedef struct
 typedef struct
 {
   const LullCapture *capture;
-  guint8 *roles; /* by name */
-  gboolean has_role[LULL_N_ROLES];
+  guint8 *roles;                   /* by name */
+  gboolean has_role[LULL_N_ROLES]; /* whether any name has this role, or a role with this base */
   LullProcessShape *processes;
   LullGpuShape *gpus;
   GPtrArray *graphics; /* tracks that may hold the work of Vulkan, OpenGL or Direct3D, of any process */
   LullPace *paces;     /* by thread */
-  GArray *holes;       /* LullSpan: from the last work of a profiling cycle to the first of the next */
+  GArray *holes;       /* LullSpan: unrecorded time, from one profiling cycle's last work to the next's first */
   LullRunShape *runs;
   guint n_runs;
 } LullShape;
 
-/* The runs are left for lull_shape_find_phases(), or for the cache. */
+/* Leaves `runs` zeroed, for lull_shape_find_phases() or the cache to fill in. */
 LullShape *lull_shape_new (const LullCapture *capture);
 void lull_shape_free (LullShape *self);
 
@@ -76,13 +77,13 @@ gboolean lull_shape_has_trait (const LullShape *self, LullTraits traits);
 /* Whether the process calls something that allocates or loads during @span. */
 gboolean lull_shape_sets_up (const LullShape *self, const LullProcessShape *process, LullSpan span);
 
-/* How much of @span was recorded. */
+/* The length of @span, less the holes in the recording. */
 gint64 lull_shape_measure (const LullShape *self, LullSpan span);
 
 /* From the first GPU call or work of a run to its last, or LULL_NO_SPAN. */
 LullSpan lull_shape_get_extent (const LullShape *self, guint run);
 
-/* Returns: (nullable): the GPU with most work, of one run or, for G_MAXUINT, of all. */
+/* Returns: (nullable): the busiest GPU of @run, or of the whole capture if @run is G_MAXUINT. */
 const LullGpu *lull_shape_get_main_gpu (const LullShape *self, guint run);
 
 static inline LullSpan
@@ -107,13 +108,14 @@ gboolean lull_process_creates_context (const LullProcessShape *self, LullEventRe
 
 /* lull-steps.c */
 
-/* Returns: (transfer full): the LullStep items of one process of the run that start in @span. */
+/* Sets @name to the range that marks the steps, or to LULL_NO_NAME.
+ * Returns: (transfer full): the LullStep items in @span. One process of the run stands for all. */
 GArray *lull_find_steps (const LullShape *shape, guint run, LullSpan span, LullNameId *name);
 
-/* From the start of the first to the end of the last, or LULL_NO_SPAN. */
+/* From the start of the first step to the end of the last, or LULL_NO_SPAN. */
 LullSpan lull_steps_get_extent (const GArray *steps);
 
-/* Sets is_slow, by comparing each step with those that start in @usual. Gives the median and the mean of these. */
+/* Computes the median and the mean of the steps that overlap @usual, and sets every step's is_slow against those. */
 void lull_measure_steps (GArray *steps, LullSpan usual, gint64 *median_ns, gint64 *mean_ns);
 
 /* lull-phases.c */
@@ -121,7 +123,7 @@ void lull_shape_find_phases (LullShape *self, guint run, GArray *steps);
 
 /* lull-windows.c */
 
-/* Returns: (transfer full): LullSpan items that cover @span, each with few enough events to hold their graph. */
+/* Returns: (transfer full): LullSpan windows that cover @span, each small enough for its graph to fit in memory. */
 GArray *lull_shape_split (const LullShape *self, LullSpan span);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LullShape, lull_shape_free)

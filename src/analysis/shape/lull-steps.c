@@ -1,12 +1,13 @@
-/* Times each step where its work runs, so that a host that runs ahead does not shorten it. */
+/* Chooses what marks the steps, and times them. A step is timed by its GPU work, so that a host that runs ahead does
+ * not shorten it. */
 
 #include "analysis/shape/lull-markers.h"
 #include "model/capture/lull-links.h"
 #include "model/lull-median.h"
 #include "model/lull-parallel.h"
 
-/* A launch queue holds about a thousand launches, so work starts within this many places of where its launch found the
- * stream. Graphs add their nodes. */
+/* How much of a stream's work, from the time of a launch on, is searched for that launch's work. A launch queue holds
+ * about a thousand launches, but a CUDA graph runs many nodes for one. */
 #define MAX_QUEUED 16384
 
 #define MAX_CALLS_BEFORE_LAUNCH 4096
@@ -57,8 +58,8 @@ find_launched (Timer *timer, const LullEvent *call, gint64 *start_ns)
   return FALSE;
 }
 
-/* When the first kernel that the thread launches in @span starts. Copies in other streams can run far ahead, so they
- * count only in a step that has nothing else. */
+/* Finds when the first kernel that the thread launches in @span starts. A copy on another stream can run far ahead, so
+ * it counts only in a step without kernels. */
 static gboolean
 find_first_work (Timer *timer, const LullTrack *calls, LullSpan span, gint64 *start_ns)
 {
@@ -74,7 +75,7 @@ find_first_work (Timer *timer, const LullTrack *calls, LullSpan span, gint64 *st
         continue;
       if (!lull_role_has (role, LULL_TRAIT_MOVES_DATA))
         {
-          /* A launch that goes into a graph runs nothing. */
+          /* A launch that is captured into a CUDA graph has no work. */
           if (!find_launched (timer, &call.event, start_ns))
             continue;
           if (copy.link != 0)
@@ -142,8 +143,8 @@ begins_on_idle_gpu (const Timer *timer)
   return FALSE;
 }
 
-/* A framework's marker also says how long the host went on after that. A call just after it shows where the run ends.
- */
+/* Extends the last step over host time that a framework's marker includes. This needs a call just after the marker,
+ * which shows that the run really lasted until then. */
 static gint64
 find_marker_end (const LullShape *shape, const LullTrack *calls, const LullEvent *range, gint64 end_ns)
 {
@@ -180,7 +181,8 @@ time_ranges (const LullShape *shape, const LullFound *markers, guint n_markers, 
 
       if (!has_work && last_at_work == NULL)
         continue;
-      /* No step before the first has its time on the host, and its uploads. */
+      /* Later steps include the host time and uploads that prepare the next step. Nothing covers those of the first
+       * step, so it starts early to include them. */
       if (previous == NULL && host.start_ns <= timer.process->work.start_ns)
         step.span.start_ns = begins_on_idle_gpu (&timer) ? host.start_ns : timer.process->work.start_ns;
       if (previous != NULL)
@@ -207,7 +209,7 @@ time_ranges (const LullShape *shape, const LullFound *markers, guint n_markers, 
       last->span.end_ns = find_marker_end (shape, calls, &last_at_work->event, last->span.end_ns);
       return;
     }
-  /* Without launches to go by, the ranges are all there is. */
+  /* No step could be tied to GPU work, so the ranges themselves are the steps. */
   for (guint i = 0; i < n_markers; i++)
     g_array_append_vals (steps, &(LullStep){ lull_event_span (&markers[i].event), markers[i].ref, -1 }, 1);
 }
@@ -230,7 +232,7 @@ time_anchors (const LullShape *shape, const GArray *markers, GArray *steps)
         step.span.end_ns = anchors[i + 1].event.start_ns;
       else if (i > 0)
         {
-          /* It holds as much work as the one before it. */
+          /* No next anchor ends this step, so assume that it holds as many pieces of work as the previous one. */
           lull_lane_get (stream->lanes,
                          MIN (2 * anchors[i].ref.position - anchors[i - 1].ref.position, stream->lanes->n_events) - 1,
                          &last);
@@ -239,7 +241,7 @@ time_anchors (const LullShape *shape, const GArray *markers, GArray *steps)
       total_ns += lull_span_length (step.span);
       g_array_append_val (steps, step);
     }
-  /* A row of tiny launches is a pattern, but no step that anyone thinks in. */
+  /* A cycle of a few tiny kernels repeats too, but is too short to be a step. */
   if (total_ns / steps->len < LULL_DELAY_NS)
     g_array_set_size (steps, 0);
 }
@@ -306,7 +308,8 @@ find_marked_steps (const LullShape *shape, guint run, LullSpan span, LullNameId 
   return time_markers (shape, markers);
 }
 
-/* Layers, and the turns of a loop inside a step, repeat as well. So of all that repeats, the rarest is the step. */
+/* Finds steps from the optimizer's ranges, from launches of CUDA graphs, or from a recurring kernel. Layers and inner
+ * loops repeat as well, so the rarest of these is the step. */
 static GArray *
 find_unmarked_steps (const LullShape *shape, guint run, LullSpan span, LullNameId *name)
 {
@@ -317,7 +320,7 @@ find_unmarked_steps (const LullShape *shape, guint run, LullSpan span, LullNameI
   *name = LULL_NO_NAME;
   lull_list_step_anchors (shape, run, span, anchors);
   lull_list_optimizer_steps (shape, run, span, markers);
-  /* A pattern that comes about as often is the same step, and a pattern has no name. */
+  /* If the anchors are about as frequent, they mark the same step. Prefer the optimizer's range, which has a name. */
   if (markers->len >= MIN_UNMARKED_STEPS && (anchors->len == 0 || markers->len <= anchors->len + anchors->len / 2))
     {
       *name = g_array_index (markers, LullFound, 0).event.name;
@@ -342,7 +345,8 @@ lull_steps_get_extent (const GArray *steps)
   return extent;
 }
 
-/* A range that repeats while a model loads is no step. The steps are where the GPU's work is. */
+/* A framework's markers always win. Another repeating range must cover much of the GPU's work: one that repeats only
+ * while a model loads is not a step. */
 GArray *
 lull_find_steps (const LullShape *shape, guint run, LullSpan span, LullNameId *name)
 {

@@ -15,7 +15,7 @@
 typedef struct
 {
   gint64 time_ns;
-  guint64 n_events; /* from this one on, that it stands for */
+  guint64 n_events; /* how many events this sample stands for */
 } Sample;
 
 static int

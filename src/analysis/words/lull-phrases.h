@@ -1,16 +1,20 @@
 #pragma once
 
-/* What is said about a cause or a mistake.
+/* The sentence templates for causes and mistakes. lull-teller.h fills them in from an occurrence's chain.
  *
- * A sentence names the links of a chain by their parts, as in {culprit}, and is left out if the chain has no such link.
- * Other fields: {PART-where}, a link's track; {where}, the waiting track; {time}, the time lost; {site}, the range that
- * says where it happens. CUDA's names turn into HIP's for an AMD GPU. */
+ * - {PART}, such as {culprit}: the name of the link that plays this LullPart
+ * - {PART-where}: the track of that link
+ * - {where}: the track that waited
+ * - {time}: the time lost
+ * - {site}: the range that says where in the program it happened
+ *
+ * A sentence is left out if the chain lacks a link that it names. For an AMD GPU, CUDA's names turn into HIP's. */
 
 #include "analysis/lull-finding.h"
 
 #define LULL_PARTS(part) (1u << (part))
 
-/* What a better recording would add. */
+/* Kinds of evidence that a finding may want from a new recording. */
 typedef enum
 {
   LULL_WANT_OS_CALLS = 1 << 0,
@@ -39,13 +43,13 @@ typedef enum
   LULL_FOR_COMPILED = 1 << 3, /* torch.compile */
 } LullPlatforms;
 
-/* Each condition that is set must hold. */
+/* A template. It is used only if each of the conditions that are set holds. */
 typedef struct
 {
   const char *text;       /* marked for translation */
   guint unless;           /* parts that the chain must not have */
-  LullRole role;          /* that a link of the chain must have */
-  LullPlatforms platform; /* that the program must use */
+  LullRole role;          /* a role that some link of the chain must have */
+  LullPlatforms platform; /* platforms that the program must use */
 } LullSentence;
 
 /* Each list ends at its first empty sentence. */
@@ -62,5 +66,6 @@ const LullPhrases *lull_get_phrases (LullCause cause);
 
 LullPlatforms lull_find_platforms (const LullCapture *capture, const LullTrack *track);
 
-/* Returns: (transfer full): commands that would record those of @wants that the source lacks. */
+/* Returns: (transfer full): commands that would record the evidence in @wants that the capture lacks, with the profiler
+ * that made @source. */
 GStrv lull_list_recapture (const LullCapture *capture, const LullSource *source, LullWants wants);

@@ -17,7 +17,8 @@ typedef struct
   const char *note; /* what else the user must do */
 } Recipe;
 
-/* A flag that starts with a comma is one more item of its tool's list, which may be given only once. */
+/* A flag that starts with a comma is an item for the tool's list option, such as --trace, which may be given only
+ * once. */
 static const Recipe recipes[] = {
   { LULL_TOOL_NSYS, LULL_WANT_OS_CALLS, ",osrt" },
   { LULL_TOOL_NSYS, LULL_WANT_WDDM, ",wddm" },
@@ -115,7 +116,7 @@ lull_list_unrecorded (const LullCapture *capture)
   return (GStrv) g_ptr_array_free (labels, FALSE);
 }
 
-/* Exports name their recorder only since 2021, so an unknown version is an old one. */
+/* Exports of Nsight Systems state its version only since 2021, so a capture without a version is taken to be old. */
 static guint
 get_version (const LullSource *source)
 {

@@ -75,7 +75,8 @@ lull_teller_find (const LullTeller *self, LullPart part, LullFound *found)
   return FALSE;
 }
 
-/* An OS call, a built-in function or the step is evidence, but no place that a user knows. */
+/* Finds the link for {site}. An OS call or a built-in Python function is evidence, but not a place in the user's
+ * program. */
 static gboolean
 find_site (const LullTeller *self, LullFound *found)
 {
@@ -179,7 +180,7 @@ dup_field (const LullTeller *self, const char *field)
   return NULL;
 }
 
-/* Appends Lull's own words, in which the names of CUDA stand for those of HIP too. */
+/* Appends Lull's own text, with CUDA's names replaced by HIP's for an AMD GPU. */
 static void
 append_words (const LullTeller *self, GString *text, const char *words, const char *end)
 {

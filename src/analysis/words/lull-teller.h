@@ -1,6 +1,6 @@
 #pragma once
 
-/* Fills in sentences from one occurrence's chain. */
+/* A teller fills in the sentence templates of lull-phrases.h from one occurrence's chain. */
 
 #include "analysis/lull-evidence.h"
 #include "analysis/words/lull-phrases.h"
@@ -14,7 +14,7 @@ typedef struct
   LullPlatforms platforms;
 } LullTeller;
 
-/* The first link that plays @part. Log lines are not found, nor the two links that lead to a late rank. */
+/* Finds the first link that plays @part. Skips log lines, and the two leading links about a late rank's collective. */
 gboolean lull_teller_find (const LullTeller *self, LullPart part, LullFound *found);
 
 /* These return (transfer full) text that is short enough for a sentence. */
@@ -22,11 +22,11 @@ char *lull_teller_dup_text (const LullTeller *self, LullName name);
 char *lull_teller_dup_name (const LullTeller *self, const LullEvent *event);
 char *lull_teller_dup_place (const LullTeller *self, LullTrackId id);
 
-/* Returns: (transfer full): up to @max of the sentences that fit. */
+/* Returns: (transfer full): the first @max of @sentences whose conditions hold, filled in and joined. */
 GString *lull_teller_tell (const LullTeller *self, const LullSentence *sentences, guint n_sentences, guint max);
 
 void lull_add_sentence (GString *text, const char *sentence);
 G_GNUC_PRINTF (2, 3) void lull_add_formatted (GString *text, const char *format, ...);
 
-/* lull-source.c: adds who made the call, if it has a stack. Returns whether it has. */
+/* lull-source.c: appends a sentence on who made the culprit call. Returns FALSE if the call has no usable stack. */
 gboolean lull_teller_tell_stack (const LullTeller *self, GString *text);

@@ -6,7 +6,7 @@
 #include "analysis/words/lull-teller.h"
 #include "model/capture/lull-hardware.h"
 
-/* A part of the capture is worth a word in the verdict from one part in this many. */
+/* A divisor: start-up, lost records or one kind of kernel are mentioned if they take more than a quarter of the run. */
 #define LARGE 4
 
 static gboolean

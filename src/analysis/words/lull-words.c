@@ -8,7 +8,7 @@
 #include "model/capture/lull-hardware.h"
 #include "model/capture/lull-labels.h"
 
-/* What support always asks about a copy. */
+/* Adds a copy's size, direction and kind of memory, and how much of the call's time was the transfer itself. */
 static void
 tell_copy (const LullTeller *teller, GString *text)
 {
@@ -157,7 +157,7 @@ tell_repeats (const LullTeller *teller, GString *text)
         repeats, lull_format_duration (lull_span_length (teller->occurrence->span)).text);
 }
 
-/* Every output shows the gain beside the words; this says why one is smaller than the wait suggests. */
+/* Every output shows the gain beside the text. This says why it is much smaller or larger than the time waited. */
 static void
 tell_gain (const LullTeller *teller, GString *text)
 {
