@@ -173,9 +173,22 @@ survey_text (Survey *self, const char *text)
   self->is_ascii = all_bits < 128;
 }
 
-/* FALSE only if the text holds none of them, in any case. */
+/* As strcasestr(), which follows the locale. @needle is in lower case. */
 static gboolean
-may_hold_any (const Survey *survey, char *const *needles)
+holds_in_any_case (const char *text, const char *needle)
+{
+  const char firsts[] = { needle[0], g_ascii_toupper (needle[0]), '\0' };
+  gsize length = strlen (needle);
+
+  for (const char *at = strpbrk (text, firsts); at != NULL; at = strpbrk (at + 1, firsts))
+    if (g_ascii_strncasecmp (at, needle, length) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* The pairs rule out most needles without a search. */
+static gboolean
+holds_any (const Survey *survey, char *const *needles)
 {
   for (; *needles != NULL; needles++)
     {
@@ -183,7 +196,7 @@ may_hold_any (const Survey *survey, char *const *needles)
 
       while (pair[1] != '\0' && survey->has_pair[hash_pair (pair)])
         pair++;
-      if (pair[1] == '\0')
+      if (pair[1] == '\0' && holds_in_any_case (survey->text, *needles))
         return TRUE;
     }
   return FALSE;
@@ -208,7 +221,7 @@ may_match (const LullScrubber *self, guint number, const Survey *survey)
   if (!holds_any_sign (survey, rule->signs))
     return FALSE;
   if (rule->needles != NULL)
-    return may_hold_any (survey, self->matchers[number].needles);
+    return holds_any (survey, self->matchers[number].needles);
   return rule->has_shape == NULL || rule->has_shape (survey->text);
 }
 
@@ -427,7 +440,7 @@ lull_scrubber_may_change (const LullScrubber *self, const char *text)
   Survey survey;
 
   survey_text (&survey, text);
-  if (!survey.is_ascii || may_hold_any (&survey, self->word_list) || find_arguments (self, text) != NULL)
+  if (!survey.is_ascii || holds_any (&survey, self->word_list) || find_arguments (self, text) != NULL)
     return TRUE;
   for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
     if (may_match (self, i, &survey))
