@@ -36,7 +36,7 @@ def print_real_programs(lull: Path) -> None:
                      if (f["mistake"] or f["cause"]) == fixed and f["phase"] == "steady"]
             predicted, measured = max(gains, default=0) / result["run_ns"], 1 - truth["ms"]["after"] / truth["ms"]["before"]
             errors.append(abs(predicted / measured - 1))
-            print(f"| `{truth['capture'].removesuffix('.json.xz')}` | `{fixed}` | {predicted:.0%} | {measured:.0%} |")
+            print(f"| `{truth['capture'].split('.')[0]}` | `{fixed}` | {predicted:.0%} | {measured:.0%} |")
     print(f"\nThe error of {len(errors)} gains: median {statistics.median(errors):.1%}, largest {max(errors):.0%}")
 
 

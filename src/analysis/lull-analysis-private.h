@@ -43,6 +43,3 @@ const LullShape *lull_analysis_get_shape (const LullAnalysis *self);
 
 /* The run of the busiest GPU. The analysis's phases, steps and critical path describe this run. */
 guint lull_shape_get_main_run (const LullShape *shape);
-
-/* The span that run_ns measures: the steady state, or the whole run if the steady state is empty. */
-LullSpan lull_analysis_get_measured (const LullAnalysis *self);

@@ -1,6 +1,7 @@
 /* lull_analyze(): finds the capture's shape, surveys each window of time, and merges the results. */
 
 #include "analysis/findings/lull-findings.h"
+#include "analysis/findings/lull-summary.h"
 #include "analysis/lull-analysis-private.h"
 
 /* Sums of times must not overflow. No real capture comes near this: it is 31 years. */
@@ -37,12 +38,6 @@ lull_shape_get_main_run (const LullShape *shape)
   const LullGpu *gpu = lull_shape_get_main_gpu (shape, G_MAXUINT);
 
   return gpu != NULL ? gpu->run : 0;
-}
-
-LullSpan
-lull_analysis_get_measured (const LullAnalysis *self)
-{
-  return lull_span_length (self->phases[LULL_PHASE_STEADY]) > 0 ? self->phases[LULL_PHASE_STEADY] : self->run;
 }
 
 static gpointer
@@ -141,11 +136,11 @@ find_shape (LullAnalysisPrivate *self, guint main_run, LullSpan span)
         make_proper (lull_span_intersect (lull_run_get_phase (&shape->runs[main_run], phase), analysis->run));
   analysis->startup_ns =
       lull_span_length (analysis->phases[LULL_PHASE_SET_UP]) + lull_span_length (analysis->phases[LULL_PHASE_WARM_UP]);
-  analysis->run_ns = lull_shape_measure (shape, lull_analysis_get_measured (analysis));
+  analysis->run_ns = lull_shape_measure (shape, lull_summary_steady_span (analysis));
   analysis->threshold_ns = lull_source_get_time_fact (analysis->capture->sources, LULL_FACT_THRESHOLD,
                                                       MAX (LULL_NOTABLE_NS, analysis->run_ns / LULL_WORTHWHILE));
   lull_measure_steps (self->tables[LULL_TABLE_STEPS],
-                      analysis->capture->n_gpus > 0 ? lull_analysis_get_measured (analysis) : span,
+                      analysis->capture->n_gpus > 0 ? lull_summary_steady_span (analysis) : span,
                       &analysis->median_step_ns, &analysis->mean_step_ns);
 }
 
@@ -243,7 +238,7 @@ analyze (LullAnalysisPrivate *self, LullSpan span, GCancellable *cancellable)
       steady_spans[i] =
           make_proper (lull_span_intersect (lull_run_get_phase (&self->shape->runs[i], LULL_PHASE_STEADY), span));
     }
-  steady_spans[work.main_run] = lull_analysis_get_measured (analysis);
+  steady_spans[work.main_run] = lull_summary_steady_span (analysis);
 
   lull_survey_windows (self->shape, span, take_window, merge_window, &work, cancellable);
   if (!g_cancellable_is_cancelled (cancellable))

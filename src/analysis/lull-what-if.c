@@ -1,6 +1,7 @@
 /* Replays the steady state with some kernels, copies or ranges scaled. */
 
 #include "analysis/findings/lull-findings.h"
+#include "analysis/findings/lull-summary.h"
 
 #include "analysis/lull-analysis-private.h"
 #include "model/index/lull-merge.h"
@@ -107,23 +108,22 @@ merge_window (gpointer result, gpointer data)
     sum->saved_ns[i] += effect->saved_ns[i];
 }
 
-/* Each kind of work keeps its time, less what the change saved. The rest of the new run counts as waiting for the
- * host. */
+/* Each kind of work loses the time that the change saved. What of that the run does not gain, the GPUs then wait. */
 static LullBound
-find_new_bound (const LullAnalysis *self, const Effect *effect, gint64 run_ns)
+find_new_bound (const LullAnalysis *self, const Effect *effect, gint64 gain_ns)
 {
   double shares[LULL_N_BOUNDS];
 
   lull_sum_bounds (self->steady_breakdowns, self->capture->n_gpus, shares);
-  shares[LULL_BOUND_HOST] = 0;
   for (guint i = 0; i < self->capture->n_gpus; i++)
-    shares[LULL_BOUND_HOST] += self->capture->gpus[i].busy != NULL ? (double) run_ns : 0;
+    shares[LULL_BOUND_HOST] -= self->capture->gpus[i].busy != NULL ? (double) gain_ns : 0;
   for (LullBound kind = 0; kind < LULL_N_BOUNDS; kind++)
-    if (kind != LULL_BOUND_HOST)
-      {
-        shares[kind] = MAX (0, shares[kind] - effect->saved_ns[kind]);
-        shares[LULL_BOUND_HOST] -= shares[kind];
-      }
+    {
+      double saved_ns = MIN (shares[kind], effect->saved_ns[kind]);
+
+      shares[kind] -= saved_ns;
+      shares[LULL_BOUND_HOST] += saved_ns;
+    }
   return lull_choose_bound (shares);
 }
 
@@ -137,10 +137,10 @@ lull_analysis_what_if (const LullAnalysis *self, const LullChange *changes, guin
   if (shape != NULL && self->run_ns > 0)
     {
       trial.run = lull_shape_get_main_run (shape);
-      lull_survey_windows (shape, lull_analysis_get_measured (self), take_window, merge_window, &trial, cancellable);
+      lull_survey_windows (shape, lull_summary_steady_span (self), take_window, merge_window, &trial, cancellable);
     }
   forecast->gain_ns = MIN (trial.effect.gain_ns, self->run_ns);
   forecast->run_ns = self->run_ns - forecast->gain_ns;
-  forecast->bound = forecast->gain_ns != 0 ? find_new_bound (self, &trial.effect, forecast->run_ns) : self->bound;
+  forecast->bound = forecast->gain_ns != 0 ? find_new_bound (self, &trial.effect, forecast->gain_ns) : self->bound;
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }

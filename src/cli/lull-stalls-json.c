@@ -281,7 +281,7 @@ put_summary (Writer *self)
   put_phases (self);
   lull_json_add_text (json, "bound", lull_bound_get_id (analysis->bound));
   lull_json_add_integer (json, "startup_ns", analysis->startup_ns);
-  lull_json_add_integer (json, "run_ns", lull_summary_run_ns (analysis));
+  lull_json_add_integer (json, "run_ns", analysis->run_ns);
   lull_json_add_integer (json, "threshold_ns", analysis->threshold_ns);
   lull_json_add_real (json, "largest_gain_percent", 100 * lull_summary_largest_gain_share (analysis));
   lull_json_add_real (json, "replay_error", analysis->replay_error);

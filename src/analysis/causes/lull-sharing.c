@@ -40,11 +40,7 @@ find_foreign_turn (const LullTrack *contexts, const LullHold *hold, LullFound *t
 static gboolean
 takes_turns_with (const LullHold *hold, const LullTrack *other)
 {
-  const LullTrack *own = hold->stream;
-
-  return !lull_hold_get_gpu (hold)->is_side_by_side
-         && (other->process != own->process
-             || (other->context != own->context && other->context != LULL_NO_ID && own->context != LULL_NO_ID));
+  return !lull_hold_get_gpu (hold)->is_side_by_side && lull_streams_differ_in_context (hold->stream, other);
 }
 
 gboolean

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/lull-comparison-private.h"
 #include "analysis/findings/lull-ledger.h"
+#include "analysis/findings/lull-summary.h"
 #include "analysis/lull-analysis-private.h"
 #include "model/lull-median.h"
 
@@ -152,7 +153,7 @@ trim_first_step (const LullAnalysis *analysis)
 static GArray *
 list_steady_steps (const LullAnalysis *analysis)
 {
-  LullSpan steady = lull_analysis_get_measured (analysis);
+  LullSpan steady = lull_summary_steady_span (analysis);
   GArray *steps = g_array_new (FALSE, FALSE, sizeof (SteadyStep));
 
   for (guint i = 0; i < analysis->n_steps; i++)

@@ -1,6 +1,7 @@
 /* What counts as the same amount of work in two captures, and how long it takes in each. */
 
 #include "analysis/compare/lull-comparison-private.h"
+#include "analysis/findings/lull-summary.h"
 #include "analysis/lull-analysis-private.h"
 #include "query/lull-stems.h"
 
@@ -108,7 +109,7 @@ lull_comparison_find_times (LullComparison *self, GCancellable *cancellable, GEr
   self->scale = 1;
   for (LullSide side = 0; side < LULL_N_SIDES; side++)
     {
-      self->spans[side] = lull_analysis_get_measured (self->analyses[side]);
+      self->spans[side] = lull_summary_steady_span (self->analyses[side]);
       self->run_ns[side] = self->analyses[side]->run_ns;
     }
   for (LullSide side = 0; side < LULL_N_SIDES; side++)

@@ -2,6 +2,7 @@
  */
 
 #include "analysis/compare/lull-comparison-private.h"
+#include "analysis/findings/lull-summary.h"
 #include "analysis/lull-analysis-private.h"
 #include "query/lull-walk.h"
 
@@ -45,7 +46,7 @@ get_text (const LullAnalysis *analysis, const LullStatsRow *row)
 static gboolean
 tally_fill (Tally *self, const LullAnalysis *analysis, LullGroup group, GCancellable *cancellable, GError **error)
 {
-  LullSpan steady = lull_analysis_get_measured (analysis);
+  LullSpan steady = lull_summary_steady_span (analysis);
   LullSpan half = { steady.start_ns + lull_span_length (steady) / 2, steady.end_ns };
   g_autoptr (LullStats) late =
       lull_stats_new (analysis->capture, group, &LULL_SCOPE_OF_SPAN (half), cancellable, error);

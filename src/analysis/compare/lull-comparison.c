@@ -1,5 +1,6 @@
 #include "analysis/compare/lull-comparison-private.h"
 #include "analysis/findings/lull-ledger.h"
+#include "analysis/findings/lull-summary.h"
 #include "query/lull-walk.h"
 
 /* What two runs of one program can differ by, as shares of the larger figure. */
@@ -77,15 +78,9 @@ weigh_cause (const LullComparison *self, const LullCauseChange *change)
 static gint64
 sum_busy_time (const LullAnalysis *analysis)
 {
-  gint64 busy_ns = 0;
+  LullBreakdown sum = lull_summary_breakdown (analysis);
 
-  for (guint i = 0; i < analysis->capture->n_gpus; i++)
-    {
-      const LullBreakdown *gpu = &analysis->steady_breakdowns[i];
-
-      lull_add_time (&busy_ns, gpu->compute_ns + gpu->communication_ns + gpu->copy_ns);
-    }
-  return busy_ns;
+  return lull_breakdown_get_busy_ns (&sum);
 }
 
 /* The same work can be a finding in one capture and not in the other. Work that really changed moves the busy time. */

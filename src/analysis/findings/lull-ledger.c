@@ -279,20 +279,6 @@ list_occurrences (LullAccount *account, const LullStalls *stalls)
   close_run (account, graph, &run);
 }
 
-static void
-vote_late (LullAccount *account, guint32 gpu, gint64 weight_ns)
-{
-  if (gpu == account->late_gpu)
-    lull_add_time (&account->late_lead_ns, weight_ns);
-  else
-    account->late_lead_ns -= weight_ns;
-  if (account->late_lead_ns < 0)
-    {
-      account->late_gpu = gpu;
-      account->late_lead_ns = -account->late_lead_ns;
-    }
-}
-
 /* A stall belongs to the phase of its middle, so a long wait that ends just after the warm-up counts as start-up.
  * Creating a context always does. */
 static LullAccountKey
@@ -344,7 +330,9 @@ lull_ledger_add_stalls (LullLedger *self, const LullStalls *stalls)
       if (lull_run_find_phase (&graph->shape->runs[key.run], lull_span_get_middle (stall->span)) == LULL_PHASE_WARM_UP)
         lull_add_time (&account->warm_up_ns, lost_ns);
       account->longest_ns = MAX (account->longest_ns, lost_ns);
-      vote_late (account, late != LULL_NO_NODE ? lull_graph_get_track (graph, late)->gpu->index : G_MAXUINT32, lost_ns);
+      lull_election_vote (&account->late_gpu,
+                          late != LULL_NO_NODE ? lull_graph_get_track (graph, late)->gpu->index : G_MAXUINT32,
+                          (double) lost_ns);
     }
   for (guint i = 0; i < self->accounts->len; i++)
     list_occurrences (g_ptr_array_index (self->accounts, i), stalls);
@@ -373,7 +361,7 @@ lull_ledger_merge (LullLedger *self, const LullLedger *other, LullStems *stems)
         lull_add_time (&sum->causes_ns[cause], part->causes_ns[cause]);
       for (guint level = 0; level < G_N_ELEMENTS (sum->confidences_ns); level++)
         lull_add_time (&sum->confidences_ns[level], part->confidences_ns[level]);
-      vote_late (sum, part->late_gpu, part->late_lead_ns);
+      lull_election_vote (&sum->late_gpu, part->late_gpu.winner, part->late_gpu.lead);
       for (guint k = 0; k < part->occurrences->len; k++)
         keep_occurrence (sum, &g_array_index (part->occurrences, LullOccurrence, k));
     }

@@ -4,6 +4,7 @@
  * window gets a ledger of its own, and these are merged. The accounts that are worth listing become findings. */
 
 #include "analysis/causes/lull-stalls.h"
+#include "analysis/lull-election.h"
 
 typedef struct
 {
@@ -31,8 +32,7 @@ typedef struct
   gint64 warm_up_ns;
 
   /* A running majority vote, weighted by time, for the GPU whose rank these stalls made late. G_MAXUINT32 is none. */
-  guint32 late_gpu;
-  gint64 late_lead_ns;
+  LullElection late_gpu;
 
   gint64 gain_ns;
   gint64 step_gain_ns;

@@ -71,7 +71,8 @@ make_entry (const LullAnalysis *analysis, const LullShape *shape, const LullAcco
 {
   LullSpan steady =
       lull_span_intersect (lull_run_get_phase (&shape->runs[account->key.run], LULL_PHASE_STEADY), analysis->run);
-  gboolean has_late_rank = account->late_gpu != G_MAXUINT32 && account->late_lead_ns > account->total_ns / 2;
+  gboolean has_late_rank =
+      account->late_gpu.winner != G_MAXUINT32 && 2 * account->late_gpu.lead > (double) account->total_ns;
   Entry entry = {
     {
         .cause = lull_account_get_cause (account),
@@ -80,7 +81,7 @@ make_entry (const LullAnalysis *analysis, const LullShape *shape, const LullAcco
         .mistake = account->key.mistake,
         .phase = account->warm_up_ns > account->total_ns / 2 ? LULL_PHASE_WARM_UP : (LullPhase) account->key.phase,
         .is_startup = account->key.phase == LULL_PHASE_SET_UP,
-        .late_gpu = has_late_rank ? (gint32) account->late_gpu : -1,
+        .late_gpu = has_late_rank ? (gint32) account->late_gpu.winner : -1,
         .count = account->count,
         .total_ns = account->total_ns,
         .run_ns = lull_span_length (steady) > 0 ? lull_shape_measure (shape, steady) : analysis->run_ns,

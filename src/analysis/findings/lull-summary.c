@@ -2,12 +2,6 @@
 
 #include <glib/gi18n.h>
 
-gint64
-lull_summary_run_ns (const LullAnalysis *analysis)
-{
-  return analysis->run_ns;
-}
-
 LullSpan
 lull_summary_steady_span (const LullAnalysis *analysis)
 {

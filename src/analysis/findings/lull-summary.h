@@ -6,9 +6,6 @@
 #include "analysis/lull-analysis.h"
 #include "model/lull-format.h"
 
-/* The recorded length of the steady state. */
-gint64 lull_summary_run_ns (const LullAnalysis *analysis);
-
 /* The span of the steady state, or of the whole run if the steady state is empty. */
 LullSpan lull_summary_steady_span (const LullAnalysis *analysis);
 

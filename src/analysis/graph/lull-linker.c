@@ -2,22 +2,8 @@
  * kind of edges. */
 
 #include "analysis/graph/lull-graph-private.h"
+#include "analysis/lull-election.h"
 #include "analysis/lull-heap.h"
-
-/* A weighted majority vote in one pass (Boyer-Moore). If one chain gets most of the votes, it ends up in `chain`. */
-typedef struct
-{
-  guint32 chain;
-  double lead;
-} Election;
-
-static inline void
-vote (Election *self, guint32 chain, double weight)
-{
-  self->lead += self->chain == chain ? weight : -weight;
-  if (self->lead < 0)
-    *self = (Election){ chain, -self->lead };
-}
 
 /* Whether the thread launches only tiny copies. Frameworks use pools of such threads to copy single numbers. */
 static gboolean
@@ -34,13 +20,13 @@ only_copies_trifles (const LullGraph *graph, const LullChain *thread)
 static void
 find_feeders (LullGraph *graph, const LullProcessGraph *part)
 {
-  g_autofree Election *threads = g_new0 (Election, part->end - part->first_thread + 1);
+  g_autofree LullElection *threads = g_new0 (LullElection, part->end - part->first_thread + 1);
   gint64 total_ns = 0;
 
   for (guint32 i = part->first_stream; i < part->first_thread; i++)
     {
       LullChain *stream = lull_graph_get_chain (graph, i);
-      Election feeder = { 0 };
+      LullElection feeder = { 0 };
 
       for (const LullNode *work = &graph->nodes[stream->first]; work < &graph->nodes[stream->end]; work++)
         if (work->partner != LULL_NO_NODE)
@@ -50,10 +36,10 @@ find_feeders (LullGraph *graph, const LullProcessGraph *part)
 
             lull_add_time (work_ns, lull_node_get_duration (work));
             lull_graph_get_chain (graph, thread)->streams |= G_GUINT64_CONSTANT (1) << i % 64;
-            vote (&feeder, thread, 1);
-            vote (&threads[thread - part->first_thread], i, (double) lull_node_get_duration (work) + 1);
+            lull_election_vote (&feeder, thread, 1);
+            lull_election_vote (&threads[thread - part->first_thread], i, (double) lull_node_get_duration (work) + 1);
           }
-      stream->feeder = feeder.chain;
+      stream->feeder = feeder.winner;
     }
   for (guint32 i = part->first_thread; i < part->end; i++)
     total_ns = MAX (total_ns, lull_graph_get_chain (graph, i)->work_ns);
@@ -61,7 +47,7 @@ find_feeders (LullGraph *graph, const LullProcessGraph *part)
     {
       LullChain *thread = lull_graph_get_chain (graph, i);
 
-      thread->feeder = threads[i - part->first_thread].chain;
+      thread->feeder = threads[i - part->first_thread].winner;
       thread->is_helper = thread->work_ns < total_ns / LULL_SUBSTANTIAL
                           || (thread->work_ns < total_ns && only_copies_trifles (graph, thread));
     }

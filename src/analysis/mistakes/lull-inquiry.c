@@ -154,6 +154,12 @@ find_episode (const LullInquiry *self, LullMistake mistake, guint32 chain, gint6
   return last->mistake == mistake && last->chain == chain && last->span.end_ns > time_ns ? last : NULL;
 }
 
+gboolean
+lull_inquiry_is_in_episode (const LullInquiry *self, LullMistake mistake, guint32 chain, gint64 time_ns)
+{
+  return find_episode (self, mistake, chain, time_ns) != NULL;
+}
+
 void
 lull_inquiry_claim_episodes (LullInquiry *self, LullMistake mistake, LullConfidence confidence)
 {

@@ -95,23 +95,15 @@ static void
 find_fetches (LullInquiry *inquiry, LullMistake mistake)
 {
   const GArray *marks = lull_inquiry_get_marks (inquiry, LULL_ROLE_LOAD_BATCH);
-  guint n_restarts = inquiry->episodes->len;
-  guint at = 0;
+  LullMistake restart = lull_mistake_from_info (&lull_loader_restart);
 
   for (guint i = 0; i < marks->len; i++)
     {
       const LullMark *mark = &g_array_index (marks, LullMark, i);
-      gboolean is_taken = FALSE;
+      LullSpan span = lull_event_span (&mark->range.event);
 
-      for (at = n_restarts;
-           at-- > 0
-           && lull_mistake_get_info (g_array_index (inquiry->episodes, LullEpisode, at).mistake) == &lull_loader_restart
-           && !is_taken;)
-        is_taken =
-            g_array_index (inquiry->episodes, LullEpisode, at).chain == mark->chain
-            && lull_event_get_overlap (&mark->range.event, g_array_index (inquiry->episodes, LullEpisode, at).span) > 0;
-      if (!is_taken)
-        lull_inquiry_add_episode (inquiry, mistake, mark->chain, lull_event_span (&mark->range.event), mark->range.ref);
+      if (!lull_inquiry_is_in_episode (inquiry, restart, mark->chain, lull_span_get_middle (span)))
+        lull_inquiry_add_episode (inquiry, mistake, mark->chain, span, mark->range.ref);
     }
   lull_inquiry_claim_episodes (inquiry, mistake, LULL_CONFIDENCE_RECORDED);
 }

@@ -38,6 +38,16 @@ lull_mistake_get_info (LullMistake mistake)
   return mistake < G_N_ELEMENTS (mistakes) ? mistakes[mistake] : NULL;
 }
 
+LullMistake
+lull_mistake_from_info (const LullMistakeInfo *info)
+{
+  LullMistake mistake = 0;
+
+  while (mistakes[mistake] != info)
+    mistake++;
+  return mistake;
+}
+
 const char *
 lull_mistake_get_id (LullMistake mistake)
 {

@@ -77,6 +77,7 @@ typedef struct
 
 /* Returns: (nullable): NULL for LULL_NO_MISTAKE. */
 const LullMistakeInfo *lull_mistake_get_info (LullMistake mistake);
+LullMistake lull_mistake_from_info (const LullMistakeInfo *info);
 
 /* Looks for every mistake, and sets `mistake` in the stalls that are claimed. */
 LullInquiry *lull_inquiry_new (LullStalls *stalls);
@@ -125,6 +126,7 @@ void lull_stall_claim (LullStall *self, LullMistake mistake, LullConfidence conf
 /* Widens @span back to the end of the thread's previous call, and on to the start of its next. */
 LullSpan lull_inquiry_widen (const LullInquiry *self, guint32 chain, LullSpan span);
 
+gboolean lull_inquiry_is_in_episode (const LullInquiry *self, LullMistake mistake, guint32 chain, gint64 time_ns);
 gboolean lull_inquiry_is_steady (const LullInquiry *self, guint32 chain, gint64 time_ns);
 gboolean lull_inquiry_runs_python (const LullInquiry *self, guint32 chain);
 

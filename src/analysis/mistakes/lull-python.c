@@ -82,7 +82,7 @@ guess_collections (LullInquiry *inquiry, LullMistake mistake)
 {
   g_auto (Pauses) pauses = list_pauses (inquiry, FULL_COLLECTION_NS, FALSE);
   g_autofree gint64 *lengths = g_new (gint64, pauses.stalls->len + 1);
-  guint n_steps = inquiry->graph->shape->runs[0].n_steps;
+  guint n_steps;
   gint64 usual_ns;
   guint n_alike = 0;
 
@@ -91,6 +91,9 @@ guess_collections (LullInquiry *inquiry, LullMistake mistake)
     return;
   for (guint i = 0; i < pauses.stalls->len; i++)
     lengths[i] = get_pause (inquiry, &pauses, i)->cut_ns;
+  n_steps = inquiry->graph->shape
+                ->runs[lull_graph_get_chain (inquiry->graph, get_pause (inquiry, &pauses, 0)->chain)->track->run]
+                .n_steps;
   usual_ns = lull_median (lengths, pauses.stalls->len);
   for (guint i = 0; i < pauses.stalls->len; i++)
     n_alike += ABS (lengths[i] - usual_ns) <= usual_ns / 3;

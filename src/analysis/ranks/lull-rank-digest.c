@@ -1,4 +1,5 @@
 #include "analysis/ranks/lull-rank-digest.h"
+#include "analysis/findings/lull-summary.h"
 
 #include "analysis/graph/lull-messages.h"
 #include "analysis/lull-analysis-private.h"
@@ -217,7 +218,7 @@ get_window (const LullAnalysis *analysis, LullSpan span)
 
   if (span.start_ns > -LULL_TIME_MAX || span.end_ns < LULL_TIME_MAX)
     return (LullSpan){ part.start_ns, MAX (part.start_ns, part.end_ns) };
-  return lull_analysis_get_measured (analysis);
+  return lull_summary_steady_span (analysis);
 }
 
 static char *
@@ -284,7 +285,7 @@ describe_rank (const Survey *survey, LullRankDigest *digest)
   const LullAnalysis *analysis = survey->analysis;
   const LullSource *source = digest->stream->source;
   const char *host = lull_source_get_fact (source, LULL_FACT_HOST);
-  const char *world_size = lull_source_get_fact (source, "world-size");
+  const char *world_size = lull_source_get_fact (source, LULL_FACT_WORLD_SIZE);
 
   digest->rank = find_rank (survey, digest);
   digest->world_size = world_size != NULL ? (gint64) MIN (g_ascii_strtoull (world_size, NULL, 10), G_MAXINT32) : 0;

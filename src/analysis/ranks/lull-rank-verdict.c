@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/ranks/lull-rank-table.h"
+#include "analysis/words/lull-teller.h"
 #include "model/capture/lull-labels.h"
 #include "model/lull-median.h"
 
@@ -162,20 +163,6 @@ dup_outstanding (const LullRankTable *self, guint *count)
   return g_string_free (text, FALSE);
 }
 
-static void add_sentence (GString *text, const char *format, ...) G_GNUC_PRINTF (2, 3);
-
-static void
-add_sentence (GString *text, const char *format, ...)
-{
-  va_list arguments;
-
-  if (text->len > 0)
-    g_string_append_c (text, ' ');
-  va_start (arguments, format);
-  g_string_append_vprintf (text, format, arguments);
-  va_end (arguments);
-}
-
 /* Returns 0 where the periods are not single steps. */
 static guint
 count_late_steps (const LullRankTable *self, guint row)
@@ -205,19 +192,19 @@ tell_fixed_straggler (const LullRankTable *self, GString *text)
   cost = dup_cost (self, latest->late_ns);
   n_late = count_late_steps (self, (guint) (latest - self->rows));
   if (count == 1 && n_late > 0 && n_late < self->n_periods / 2)
-    add_sentence (text, _ ("%s alone straggles, now and then: the others wait for it for %s."), names, cost);
+    lull_add_formatted (text, _ ("%s alone straggles, now and then: the others wait for it for %s."), names, cost);
   else if (count == 1)
-    add_sentence (text, _ ("%s is a fixed straggler: the others wait for it for %s."), names, cost);
+    lull_add_formatted (text, _ ("%s is a fixed straggler: the others wait for it for %s."), names, cost);
   else
-    add_sentence (text, _ ("%s are fixed stragglers: the others wait for them for %s."), names, cost);
+    lull_add_formatted (text, _ ("%s are fixed stragglers: the others wait for them for %s."), names, cost);
   if (n_late > 0)
-    add_sentence (text, _ ("%s is late in %u of %u steps."), latest->label, n_late, self->n_periods);
+    lull_add_formatted (text, _ ("%s is late in %u of %u steps."), latest->label, n_late, self->n_periods);
   if (latest->digest->finding != NULL && count > 1)
-    add_sentence (text, _ ("The first finding of %s: %s."), latest->label, latest->digest->finding);
+    lull_add_formatted (text, _ ("The first finding of %s: %s."), latest->label, latest->digest->finding);
   else if (latest->digest->finding != NULL)
-    add_sentence (text, _ ("Its first finding: %s."), latest->digest->finding);
+    lull_add_formatted (text, _ ("Its first finding: %s."), latest->digest->finding);
   else
-    add_sentence (text, "%s", _ ("It has no stall of its own, so compare its compute time with the others’."));
+    lull_add_formatted (text, "%s", _ ("It has no stall of its own, so compare its compute time with the others’."));
 }
 
 static void
@@ -228,10 +215,10 @@ tell_slow_link (const LullRankTable *self, GString *text)
   g_autofree char *cost = dup_cost (self, find_most (self, SLOW)->slow_ns);
 
   if (count < self->n_rows)
-    add_sentence (text, _ ("A link is slow: transfers of %s take %s longer than others of the same size."), names,
-                  cost);
+    lull_add_formatted (text, _ ("A link is slow: transfers of %s take %s longer than others of the same size."), names,
+                        cost);
   else
-    add_sentence (
+    lull_add_formatted (
         text, _ ("A link is slow at times: some transfers take far longer than others of the same size, by %s in all."),
         cost);
 }
@@ -245,13 +232,14 @@ tell_communication (const LullRankTable *self, GString *text)
   g_autofree char *name = lull_shorten_name (costliest->name);
   g_autofree char *rate = g_format_size ((guint64) MIN (bandwidth, 1e18));
 
-  add_sentence (text, _ ("No rank lags, but communication with no compute beside it takes %s."), cost);
+  lull_add_formatted (text, _ ("No rank lags, but communication with no compute beside it takes %s."), cost);
   if (share_of_run (self, self->parting_ns) >= MIN_PARTING_SHARE)
-    add_sentence (text, "%s",
-                  _ ("The ranks leave their collectives far apart, as they do when they take turns on one GPU."));
+    lull_add_formatted (text, "%s",
+                        _ ("The ranks leave their collectives far apart, as they do when they take turns on one GPU."));
   else if (bandwidth > 0)
-    add_sentence (text, _ ("The costliest, %s, moves %s/s; if that is far below what the links can do, one is slow."),
-                  name, rate);
+    lull_add_formatted (text,
+                        _ ("The costliest, %s, moves %s/s; if that is far below what the links can do, one is slow."),
+                        name, rate);
 }
 
 static double
@@ -279,17 +267,18 @@ lull_rank_table_dup_verdict (const LullRankTable *self)
   switch (self->pattern)
     {
     case LULL_PATTERN_UNMATCHED:
-      add_sentence (text, "%s",
-                    self->n_rows == 1
-                        ? _ ("There is only one rank here. Open the captures of all ranks together to compare them.")
-                        : _ ("These ranks meet in no collective, so none is known to wait for another."));
+      lull_add_formatted (
+          text, "%s",
+          self->n_rows == 1
+              ? _ ("There is only one rank here. Open the captures of all ranks together to compare them.")
+              : _ ("These ranks meet in no collective, so none is known to wait for another."));
       return g_string_free (text, FALSE);
     case LULL_PATTERN_FIXED_STRAGGLER:
       tell_fixed_straggler (self, text);
       break;
     case LULL_PATTERN_MOVING_STRAGGLER:
-      add_sentence (text, _ ("The straggler moves from rank to rank, and a typical rank waits for %s."), waiting);
-      add_sentence (
+      lull_add_formatted (text, _ ("The straggler moves from rank to rank, and a typical rank waits for %s."), waiting);
+      lull_add_formatted (
           text, "%s",
           _ ("Look for what can strike any rank, such as uneven batches, data loading or garbage collection."));
       break;
@@ -300,14 +289,14 @@ lull_rank_table_dup_verdict (const LullRankTable *self)
       tell_communication (self, text);
       break;
     default:
-      add_sentence (text, _ ("The ranks keep pace with each other: a typical one waits for %s."), waiting);
+      lull_add_formatted (text, _ ("The ranks keep pace with each other: a typical one waits for %s."), waiting);
     }
 
   if (self->world_size > self->n_rows)
-    add_sentence (text, _ ("Only %u of %u ranks are here, and waiting for the others counts as communication."),
-                  self->n_rows, (guint) self->world_size);
+    lull_add_formatted (text, _ ("Only %u of %u ranks are here, and waiting for the others counts as communication."),
+                        self->n_rows, (guint) self->world_size);
   else if (get_unmatched_share (self) >= NOTABLE_UNMATCHED_SHARE)
-    add_sentence (
+    lull_add_formatted (
         text,
         _ ("%.0f%% of the communication meets no other rank’s, so waiting in it cannot be told from transferring."),
         100 * get_unmatched_share (self));

@@ -44,8 +44,8 @@ add_to_process (LullProcessShape *process, const LullTrack *track)
     }
 }
 
-static gboolean
-is_other_context (const LullTrack *a, const LullTrack *b)
+gboolean
+lull_streams_differ_in_context (const LullTrack *a, const LullTrack *b)
 {
   return a->process != b->process || (a->context != b->context && a->context != LULL_NO_ID && b->context != LULL_NO_ID);
 }
@@ -54,7 +54,7 @@ static gboolean
 is_shared (const GPtrArray *streams)
 {
   for (guint i = 1; i < streams->len; i++)
-    if (is_other_context (streams->pdata[i], streams->pdata[0]))
+    if (lull_streams_differ_in_context (streams->pdata[i], streams->pdata[0]))
       return TRUE;
   return FALSE;
 }
@@ -109,7 +109,7 @@ runs_side_by_side (const LullGpuShape *gpu)
 
   for (guint i = 0; i < n_streams; i++)
     for (guint k = 0; k < i; k++)
-      if (is_other_context (gpu->streams->pdata[i], gpu->streams->pdata[k]))
+      if (lull_streams_differ_in_context (gpu->streams->pdata[i], gpu->streams->pdata[k]))
         n_joint += count_joint_starts (gpu->streams->pdata[i], gpu->streams->pdata[k]);
   return n_joint >= MIN_JOINT_STARTS;
 }
