@@ -8,7 +8,7 @@ import subprocess
 import tarfile
 import unittest
 
-from harness import LULL, SHARED, LullTest, event, starved_trace
+from harness import CAPTURES, LULL, SHARED, LullTest, event, starved_trace
 
 RECIPE = pathlib.Path(__file__).resolve().parents[2] / "docs" / "clusters.md"
 ALL_REDUCE = "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)"
@@ -125,6 +125,9 @@ class Verdicts(Jobs):
         answer = self.judge(traces, "communication", [])
         self.assertEqual([rank["late_ns"] for rank in answer["ranks"]], [0, 0])
         self.assertIn("take turns on one GPU", answer["verdict"])
+
+    def test_a_rank_is_late_only_in_the_steps_that_matter(self):
+        self.assertIn("Rank 2 is late in 3 of 6 steps", self.ask("ranks", CAPTURES / "real" / "slow-shard")["verdict"])
 
     def test_missing_ranks(self):
         answer = self.ask("ranks", *self.write_job(job(4, late(3)))[:2])

@@ -17,7 +17,7 @@
  * latest rank. */
 #define FIXED_SHARE 0.6
 
-/* A rank counts as late in a step from this share of the step's length. */
+/* A rank counts as late in a step from this share of the step's length, and of its own worst lateness. */
 #define LATE_SHARE 0.05
 
 #define NOTABLE_UNMATCHED_SHARE 0.2
@@ -167,11 +167,14 @@ dup_outstanding (const LullRankTable *self, guint *count)
 static guint
 count_late_steps (const LullRankTable *self, guint row)
 {
+  gint64 worst_ns = 0;
   guint n_late = 0;
 
+  for (guint i = 0; i < self->n_periods; i++)
+    worst_ns = MAX (worst_ns, lull_rank_table_get_cell (self, row, i)->late_ns);
   for (guint i = 0; i < self->n_periods && self->periods->n_steps == 1; i++)
     n_late += (double) lull_rank_table_get_cell (self, row, i)->late_ns
-              >= LATE_SHARE * (double) lull_span_length (self->periods[i].span);
+              >= LATE_SHARE * (double) MAX (lull_span_length (self->periods[i].span), worst_ns);
   return n_late;
 }
 
