@@ -76,7 +76,7 @@ compare_lateness (gconstpointer first, gconstpointer second, gpointer table)
   return a->stands_out != b->stands_out ? b->stands_out - a->stands_out : LULL_COMPARE (b->late_ns, a->late_ns);
 }
 
-/* By rank, or where not all are shown, those that stand out and then the latest. */
+/* All rows in order of rank. If they exceed @limit, first those that stand out, then those that were most late. */
 static GArray *
 choose_rows (const LullRankTable *table, guint limit)
 {

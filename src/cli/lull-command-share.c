@@ -33,7 +33,7 @@ run_saving (SaveFunc save, const LullOptions *options, GCancellable *cancellable
   g_autofree const char **inputs = list_inputs (options);
   g_autoptr (LullSubject) subject = NULL;
 
-  /* Opening can take minutes, so a wrong path is better told first. */
+  /* Opening can take minutes, so check the output path first. */
   if (!lull_output_check (options->output, inputs, options->force, error))
     return FALSE;
 

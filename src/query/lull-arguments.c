@@ -13,9 +13,9 @@ clear_argument (gpointer data)
 
 /* Takes @value. */
 static void
-add_argument (GArray *arguments, const char *key, gboolean has_own_key, char *value)
+add_argument (GArray *arguments, const char *key, char *value)
 {
-  LullArgument argument = { g_strdup (key), value, has_own_key };
+  LullArgument argument = { g_strdup (key), value };
 
   g_array_append_val (arguments, argument);
 }
@@ -30,13 +30,13 @@ static void
 add_launch (GArray *arguments, const LullDetails *details)
 {
   if (details->grid[0] > 0)
-    add_argument (arguments, N_ ("Grid"), TRUE, dup_sizes (details->grid[0], details->grid[1], details->grid[2]));
+    add_argument (arguments, N_ ("Grid"), dup_sizes (details->grid[0], details->grid[1], details->grid[2]));
   if (details->block[0] > 0)
-    add_argument (arguments, N_ ("Block"), TRUE, dup_sizes (details->block[0], details->block[1], details->block[2]));
+    add_argument (arguments, N_ ("Block"), dup_sizes (details->block[0], details->block[1], details->block[2]));
   if (details->registers_per_thread > 0)
-    add_argument (arguments, N_ ("Registers per thread"), TRUE, g_strdup_printf ("%u", details->registers_per_thread));
+    add_argument (arguments, N_ ("Registers per thread"), g_strdup_printf ("%u", details->registers_per_thread));
   if (details->shared_bytes > 0)
-    add_argument (arguments, N_ ("Shared memory"), TRUE, g_strdup_printf ("%u", details->shared_bytes));
+    add_argument (arguments, N_ ("Shared memory"), g_strdup_printf ("%u", details->shared_bytes));
 }
 
 GArray *
@@ -54,7 +54,7 @@ lull_list_arguments (const LullCapture *capture, LullEventRef ref, LullNamer *na
       if (lull_namer_withholds (namer, field->privacy) || lull_namer_withholds (namer, field->label_privacy))
         continue;
       add_argument (arguments, lull_namer_apply (namer, (LullName){ field->label, field->label_privacy }),
-                    field->label_privacy == LULL_PRIVACY_VENDOR && field->label[0] != '\0',
+
                     g_strdup (lull_namer_apply (namer, (LullName){ field->value, field->privacy })));
     }
   return arguments;

@@ -8,7 +8,6 @@ typedef struct
 {
   char *key; /* untranslated */
   char *value;
-  gboolean has_own_key; /* the key is Lull's or a profiler's, and may have a translation */
 } LullArgument;
 
 /* Reads the source, so keep it off the main thread. Leaves out what @namer withholds.

@@ -2,6 +2,7 @@
 
 #include "model/capture/lull-links.h"
 #include "model/index/lull-builder.h"
+#include "model/lull-sorted.h"
 
 #define MAX_WORK 250000
 #define READ_AT_ONCE 256
@@ -120,10 +121,7 @@ collect_launches (Sweep *sweep, const LullTrack *track, const LullLane *lane, gi
 static int
 compare_launches (gconstpointer a, gconstpointer b)
 {
-  guint64 first = ((const Launch *) a)->link;
-  guint64 second = ((const Launch *) b)->link;
-
-  return (first > second) - (first < second);
+  return LULL_COMPARE (((const Launch *) a)->link, ((const Launch *) b)->link);
 }
 
 static const Launch *
@@ -374,10 +372,7 @@ sweep_stream (Sweep *sweep, const LullTrack *stream)
 static int
 compare_steps (gconstpointer a, gconstpointer b)
 {
-  gint64 first = ((const QueueStep *) a)->time_ns;
-  gint64 second = ((const QueueStep *) b)->time_ns;
-
-  return (first > second) - (first < second);
+  return LULL_COMPARE (((const QueueStep *) a)->time_ns, ((const QueueStep *) b)->time_ns);
 }
 
 static void

@@ -103,7 +103,7 @@ typedef struct
   guint32 node;
 } OpenRange;
 
-/* A node bears the name of its first range, until one of another name joins it. */
+/* A node shows the name of its first range. Once a range with another name joins it, it shows their common stem. */
 static void
 name_node (Tree *tree, LullFlameNode *node, LullNameId name)
 {
@@ -224,7 +224,7 @@ list_runs (const Tree *tree, const LullTrack *track, GArray *runs)
   return n_samples;
 }
 
-/* Draws each sample by lot, since taking every nth could fall in step with a loop of the program.
+/* Picks samples at random, since taking every nth could fall in step with a loop of the program.
  * Returns: how many were left out. */
 static guint64
 add_samples (Tree *tree, const LullTrack *tracks, guint n_tracks)
@@ -287,7 +287,7 @@ lull_flame_reads_track (LullFlameKind kind, const LullTrack *track)
 {
   if (kind == LULL_FLAME_SAMPLES)
     return track->kind == LULL_TRACK_SAMPLES;
-  return track->kind == LULL_TRACK_RANGES || track->kind == LULL_TRACK_FRAMES || track->kind == LULL_TRACK_LIBRARY;
+  return lull_track_kind_encloses (track->kind);
 }
 
 LullFlame *

@@ -3,7 +3,7 @@
 #include "model/lull-parallel.h"
 #include "query/lull-walk.h"
 
-/* Stepping looks through ever longer stretches, so that it costs about as much as the way to the hit. */
+/* The next hit is looked for in ever longer stretches, so the cost grows with the distance to it. */
 #define FIRST_STRETCH_PARTS 4096
 #define STRETCH_GROWTH 4
 
@@ -58,9 +58,15 @@ step_through (Stepper *stepper, LullSpan rest, GCancellable *cancellable)
       length_ns = MIN (length_ns, lull_span_length (rest));
       walk.starts = rest;
       if (stepper->direction > 0)
-        walk.starts.end_ns = rest.start_ns += length_ns;
+        {
+          rest.start_ns += length_ns;
+          walk.starts.end_ns = rest.start_ns;
+        }
       else
-        walk.starts.start_ns = rest.end_ns -= length_ns;
+        {
+          rest.end_ns -= length_ns;
+          walk.starts.start_ns = rest.end_ns;
+        }
       if (!lull_walk_run (&walk, find_nearest, stepper, cancellable, NULL))
         return LULL_NO_EVENT;
       length_ns = MIN (length_ns, G_MAXINT64 / STRETCH_GROWTH) * STRETCH_GROWTH;

@@ -171,8 +171,12 @@ lull_search_new (const LullCapture *capture, const LullQuery *query, GCancellabl
   self->max_duration_ns = query->max_duration_ns != 0 ? MAX (query->max_duration_ns, 0) : G_MAXINT64;
   self->skips_projections = query->skips_projections;
 
-  if (!query->is_whole && *text != '\0' && (pattern = compile (text, query->is_regex, error)) == NULL)
-    return NULL;
+  if (!query->is_whole && *text != '\0')
+    {
+      pattern = compile (text, query->is_regex, error);
+      if (pattern == NULL)
+        return NULL;
+    }
   matcher = (Matcher){ self, pattern, query->is_whole ? text : NULL, cancellable, strchr (text, '=') != NULL };
   lull_parallel_for (capture->n_names / JOB_NAMES + 1, match_names, &matcher);
 

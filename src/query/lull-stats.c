@@ -25,7 +25,8 @@ typedef struct
   guint64 bytes;
 } Account;
 
-/* One worker's accounts. A name gets its account only with its second event, since millions may have just one. */
+/* One worker's accounts. A name gets an account only at its second event, since millions of names may occur just once.
+ */
 typedef struct
 {
   gint64 *entries; /* by name: the duration of its one event plus one, or its account's index plus one, negated */

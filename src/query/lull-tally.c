@@ -100,12 +100,6 @@ lull_tally_get_deviation (const LullTally *self)
   return sqrt (MAX (squares, 0) / (double) (self->count - 1));
 }
 
-static int
-compare_durations (gconstpointer a, gconstpointer b)
-{
-  return LULL_COMPARE (*(const gint64 *) a, *(const gint64 *) b);
-}
-
 /* Makes the window 2^@bits wide around @count durations, in whichever way takes less memory. */
 static void
 prepare (LullRankWindow *self, guint bits, guint64 count)
@@ -152,7 +146,7 @@ void
 lull_tally_open_windows (LullTally *self, const guint64 *ranks, LullRankWindow *windows, guint n_ranks)
 {
   if (self->kept != NULL)
-    qsort (self->kept, self->count, sizeof (gint64), compare_durations);
+    qsort (self->kept, self->count, sizeof (gint64), lull_compare_int64);
   for (guint i = 0; i < n_ranks; i++)
     {
       windows[i] = (LullRankWindow){ .rank = ranks[i] };
@@ -184,7 +178,7 @@ lull_rank_window_narrow (LullRankWindow *self)
     narrow_to_cell (self);
   else if (self->collected != NULL)
     {
-      qsort (self->collected, self->n_collected, sizeof (gint64), compare_durations);
+      qsort (self->collected, self->n_collected, sizeof (gint64), lull_compare_int64);
       self->low_ns = self->collected[self->rank];
       prepare (self, 0, 1);
     }

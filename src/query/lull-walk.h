@@ -2,6 +2,7 @@
 
 /* The one way in which queries read many events: lane by lane, a block at a time, on all cores. */
 
+#include "model/lull-sorted.h"
 #include "query/lull-scope.h"
 
 #define LULL_BLOCK_EVENTS 512
@@ -74,8 +75,6 @@ lull_event_block_is_hit (const LullEventBlock *self, guint i)
 {
   return self->kinds[i] != LULL_LEFT_OUT;
 }
-
-#define LULL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* For sums of what is never negative. */
 static inline gint64

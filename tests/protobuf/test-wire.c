@@ -20,7 +20,7 @@ test_fields (void)
   g_assert_cmpstr (text, ==, "hi");
   g_assert_cmpuint (lull_wire_find_varint (wire, 1, 0), ==, 7);
   g_assert_cmpuint (lull_wire_find_varint (wire, 2, 99), ==, 99);
-  g_assert_cmpint (lull_wire_zigzag (lull_wire_find_varint (lull_wire_find_message (wire, 3), 1, 0)), ==, -2);
+  g_assert_cmpuint (lull_wire_find_varint (lull_wire_find_message (wire, 3), 1, 0), ==, 3);
   g_assert_cmpint ((gint64) lull_wire_find_varint (wire, 4, 0), ==, -2);
   g_assert_true (lull_wire_find (wire, 5, LULL_WIRE_FIXED64, &field));
   g_assert_cmpfloat (lull_wire_real (&field), ==, 1.5);

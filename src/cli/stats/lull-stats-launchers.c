@@ -9,7 +9,7 @@
 #define COMMON_KEYS                                                                                                    \
   "name", "depth", "count", "total_ns", "self_ns", "gpu_ns", "self_gpu_ns", "backward_gpu_ns", "launched"
 
-/* Of a tree, the heaviest rows may lie deep down, and each needs those above it. */
+/* Decides which rows of a tree are printed. It includes the rows below, so a heavy row brings its ancestors along. */
 static gint64
 get_weight (const LullAttribution *attribution, guint32 row)
 {

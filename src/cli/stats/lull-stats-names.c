@@ -154,7 +154,7 @@ lull_print_names (LullSubject *subject, const LullScope *scope, GError **error)
       return TRUE;
     }
 
-  /* By their totals, the frames that a whole thread runs in would lead. */
+  /* Sorted by total time, the outermost ranges would come first, and they say little. */
   if (stats->self_gpu_ns > 0)
     lull_stats_sort (stats, subject->capture, get_own_gpu_time, NULL, TRUE);
   print_text (subject, stats);

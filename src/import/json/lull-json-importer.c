@@ -117,8 +117,9 @@ read_chrome (LullJsonWindow *window, const char *title, LullBuilder *builder, GE
   lull_chrome_trace_init (&trace, window->file, builder);
   trace.is_unenclosed = !is_bare && starts_with_event (window);
   is_bare |= trace.is_unenclosed;
-  if (is_bare ? !read_events (&document, error)
-              : lull_json_window_accept (window, '{') && !read_object (&document, error))
+  if (is_bare && !read_events (&document, error))
+    return FALSE;
+  if (!is_bare && lull_json_window_accept (window, '{') && !read_object (&document, error))
     return FALSE;
   if (!lull_json_window_check (window, error))
     return FALSE;
@@ -132,7 +133,7 @@ read_chrome (LullJsonWindow *window, const char *title, LullBuilder *builder, GE
       return FALSE;
     }
 
-  /* Such as those of a second trace that was appended. */
+  /* Counts events after the end of the document, such as those of a second trace that was appended. */
   for (; lull_json_window_find (window, "\"ph\""); window->position++)
     lull_builder_add_notice (builder, LULL_NOTICE_UNREADABLE, 1, NULL);
   lull_chrome_trace_finish (&trace);

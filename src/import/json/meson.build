@@ -10,6 +10,7 @@ import_sources += files(
   'crop/lull-crop-reader.c',
   'dialects/lull-ascend.c',
   'dialects/lull-dialects.c',
+  'dialects/lull-kineto-keys.c',
   'dialects/lull-kineto.c',
   'dialects/lull-mtia.c',
   'dialects/lull-proton.c',

@@ -226,29 +226,32 @@ read_date (const GMatchInfo *match, LullStamp *stamp)
 static gboolean
 read_stamp (const GMatchInfo *match, LullStamp *stamp)
 {
-  const char *text;
+  const char *counter = find_group (match, "counter");
+  const char *delta = find_group (match, "delta");
+  const char *microseconds = find_group (match, "microseconds");
+  const char *epoch = find_group (match, "epoch");
   gint64 epoch_ns;
 
   stamp->host = lull_log_hash_host (find_group (match, "host"));
-  if ((text = find_group (match, "counter")) != NULL)
+  if (counter != NULL)
     {
       stamp->flags |= LULL_STAMP_BOOT;
-      return lull_log_read_seconds (text, &stamp->counter_ns);
+      return lull_log_read_seconds (counter, &stamp->counter_ns);
     }
-  if ((text = find_group (match, "delta")) != NULL)
+  if (delta != NULL)
     {
       stamp->flags |= LULL_STAMP_RELATIVE;
-      return lull_log_read_seconds (text, &stamp->counter_ns);
+      return lull_log_read_seconds (delta, &stamp->counter_ns);
     }
-  if ((text = find_group (match, "microseconds")) != NULL)
+  if (microseconds != NULL)
     {
       stamp->flags |= LULL_STAMP_BOOT;
-      stamp->counter_ns = g_ascii_strtoll (text, NULL, 10) * LULL_US;
+      stamp->counter_ns = g_ascii_strtoll (microseconds, NULL, 10) * LULL_US;
       return TRUE;
     }
-  if ((text = find_group (match, "epoch")) != NULL)
+  if (epoch != NULL)
     {
-      if (!lull_log_read_seconds (text, &epoch_ns))
+      if (!lull_log_read_seconds (epoch, &epoch_ns))
         return FALSE;
       lull_stamp_set_epoch (stamp, epoch_ns);
       return TRUE;

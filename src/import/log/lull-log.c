@@ -55,8 +55,10 @@ decode (const char *data, gsize size)
           g_string_append_c (text, ' ');
           i++;
         }
+      else if (data[i] == '\r')
+        g_string_append_c (text, '\n');
       else if (data[i] != '\0')
-        g_string_append_c (text, data[i] == '\r' ? '\n' : data[i] == '\t' ? ' ' : data[i]);
+        g_string_append_c (text, data[i] == '\t' ? ' ' : data[i]);
     }
   return g_utf8_make_valid (text->str, (gssize) text->len);
 }
@@ -188,7 +190,8 @@ parse_entry (LullLog *self, JsonParser *parser, const char *text, gsize length)
 
   entry = json_node_get_object (json_parser_get_root (parser));
   transport = get_text (entry, "_TRANSPORT");
-  if ((message = get_text (entry, "MESSAGE")) == NULL)
+  message = get_text (entry, "MESSAGE");
+  if (message == NULL)
     message = get_text (entry, "msg");
 
   read_entry_stamp (entry, &stamp);

@@ -166,13 +166,6 @@ lull_wire_enter (const LullWireField *field)
   return lull_wire_new (field->bytes, field->type == LULL_WIRE_BYTES ? field->value : 0);
 }
 
-/* Returns: the value of an sint32 or sint64. An int32 or int64 needs only a cast. */
-static inline gint64
-lull_wire_zigzag (guint64 value)
-{
-  return (gint64) ((value >> 1) ^ (0 - (value & 1)));
-}
-
 /* Returns: the float or double in @field; 0 if it holds neither */
 double lull_wire_real (const LullWireField *field);
 

@@ -1,5 +1,7 @@
 #include "import/sqlite/lull-edges.h"
 
+#include "model/lull-sorted.h"
+
 typedef struct
 {
   guint64 owner;
@@ -98,8 +100,8 @@ compare_edges (gconstpointer a, gconstpointer b)
   const LullEdge *second = b;
 
   if (first->order != second->order)
-    return first->order < second->order ? -1 : 1;
-  return (first->detail > second->detail) - (first->detail < second->detail);
+    return LULL_COMPARE (first->order, second->order);
+  return LULL_COMPARE (first->detail, second->detail);
 }
 
 static gboolean

@@ -24,7 +24,6 @@ enum
 
 enum
 {
-  MARKER_INSTANT = 1,
   MARKER_START = 2,
   MARKER_END = 4,
 };
@@ -151,7 +150,7 @@ read_runtime_call (LullScan *scan, LullSqlRow row)
   add_call (scan, row, name_runtime_call, lull_int (row, 4));
 }
 
-/* The runtime call that a driver call serves keeps their link. */
+/* A driver call made by a runtime call shares its correlation id. Only the runtime call is linked to the work. */
 static void
 read_driver_call (LullScan *scan, LullSqlRow row)
 {
@@ -276,11 +275,15 @@ find_process (LullDatabase *database)
   g_autoptr (LullSqlRows) driver = lull_sql_rows_new (database, LULL_CUPTI "DRIVER", "processId");
   g_autoptr (LullSqlRows) names =
       lull_sql_rows_new_where (database, LULL_CUPTI "NAME", "objectId", "objectKind", OBJECT_PROCESS);
-  LullSqlRow row;
+  LullSqlRow row = lull_sql_rows_next (runtime);
 
-  if ((row = lull_sql_rows_next (runtime)) != NULL || (row = lull_sql_rows_next (driver)) != NULL)
+  if (row == NULL)
+    row = lull_sql_rows_next (driver);
+  if (row != NULL)
     return lull_int (row, 0);
-  return (row = lull_sql_rows_next (names)) != NULL ? get_object_part (row, 0, 0) : 0;
+
+  row = lull_sql_rows_next (names);
+  return row != NULL ? get_object_part (row, 0, 0) : 0;
 }
 
 static void

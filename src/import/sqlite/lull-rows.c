@@ -1,5 +1,7 @@
 #include "import/sqlite/lull-rows.h"
 
+#include "model/lull-sorted.h"
+
 typedef struct
 {
   gint64 key;
@@ -144,7 +146,7 @@ compare_entries (gconstpointer a, gconstpointer b)
   const Entry *first = a;
   const Entry *second = b;
 
-  return (first->key > second->key) - (first->key < second->key);
+  return LULL_COMPARE (first->key, second->key);
 }
 
 static GArray *
@@ -195,24 +197,6 @@ prepare_query (LullDatabase *database, const LullLookup *query)
   return self;
 }
 
-static guint
-find_first_entry (const GArray *index, gint64 key)
-{
-  guint low = 0;
-  guint high = index->len;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (index, Entry, middle).key < key)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
-}
-
 static GHashTable *
 get_cache (GHashTable **cache, GHashFunc hash, GEqualFunc equal, GDestroyNotify free_key)
 {
@@ -226,7 +210,7 @@ restart (LullSqlRows *self, gint64 key)
 {
   self->key = key;
   if (self->index != NULL)
-    self->position = find_first_entry (self->index, key);
+    self->position = lull_lower_bound (self->index, &(Entry){ .key = key }, compare_entries);
   else if (self->statement != NULL)
     {
       sqlite3_reset (self->statement);

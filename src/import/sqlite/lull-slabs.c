@@ -1,5 +1,7 @@
 #include "import/sqlite/lull-slabs.h"
 
+#include "model/lull-sorted.h"
+
 /* Slabs are committed in order, so a core idles when they differ in size. More samples make them more even. */
 #define ROWS_PER_SAMPLE 12500
 #define SAMPLES_PER_SLAB 8
@@ -50,15 +52,6 @@ lull_slabs_free (LullSlabs *self)
   g_free (self);
 }
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
-{
-  gint64 first = *(const gint64 *) a;
-  gint64 second = *(const gint64 *) b;
-
-  return (first > second) - (first < second);
-}
-
 static gint64
 get_rowid (const Table *table, guint64 place)
 {
@@ -96,7 +89,7 @@ take_samples (Table *table, LullDatabase *database)
 
       g_array_append_val (table->times, time);
     }
-  g_array_sort (table->times, compare_times);
+  g_array_sort (table->times, lull_compare_int64);
 }
 
 void
@@ -127,28 +120,10 @@ lull_slabs_cut (LullSlabs *self)
 
       g_array_append_vals (times, samples->data, samples->len);
     }
-  g_array_sort (times, compare_times);
+  g_array_sort (times, lull_compare_int64);
   for (guint i = SAMPLES_PER_SLAB - 1; i < times->len; i += SAMPLES_PER_SLAB)
     g_array_append_val (self->cuts, g_array_index (times, gint64, i));
   return self->cuts->len + 1;
-}
-
-static guint
-count_samples_before (const Table *table, gint64 time)
-{
-  guint low = 0;
-  guint high = table->times->len;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (table->times, gint64, middle) < time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
 }
 
 /* A later time never gives an earlier place, even among unsorted rows: two bisections of one stretch take the same
@@ -156,7 +131,7 @@ count_samples_before (const Table *table, gint64 time)
 static guint64
 find_time (const Table *table, LullDatabase *database, sqlite3_stmt **probe, gint64 time)
 {
-  guint before = count_samples_before (table, time);
+  guint before = lull_lower_bound (table->times, &time, lull_compare_int64);
   guint64 low = before * table->spacing;
   guint64 high = before == table->times->len ? table->size : low + table->spacing;
 

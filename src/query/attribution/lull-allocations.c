@@ -44,13 +44,19 @@ lull_find_memory_peak (const LullTrack *track, LullSpan span)
 {
   LullSummary summary = lull_lane_summarize (track->lanes, span);
   LullEvent readings[LULL_BLOCK_EVENTS];
-  guint n_read;
+  guint64 at = lull_lane_find_start (track->lanes, span.start_ns);
 
-  for (guint64 at = lull_lane_find_start (track->lanes, span.start_ns);
-       summary.count > 0 && (n_read = lull_lane_read (track->lanes, at, readings, LULL_BLOCK_EVENTS)) > 0; at += n_read)
-    for (guint i = 0; i < n_read; i++)
-      if (readings[i].value == summary.peak)
-        return readings[i].start_ns;
+  while (summary.count > 0)
+    {
+      guint n_read = lull_lane_read (track->lanes, at, readings, LULL_BLOCK_EVENTS);
+
+      if (n_read == 0)
+        break;
+      for (guint i = 0; i < n_read; i++)
+        if (readings[i].value == summary.peak)
+          return readings[i].start_ns;
+      at += n_read;
+    }
   return span.start_ns;
 }
 

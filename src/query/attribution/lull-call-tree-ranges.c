@@ -8,8 +8,9 @@
 #include "query/lull-large.h"
 #include "query/lull-stems.h"
 
-/* A range that outlasts others moves them under itself. Thousands that all overlap would take quadratic time, so each
- * range earns only so many moves. Without enough, it ends the others early. */
+/* A range that outlasts open ranges becomes their parent, which moves them on the stack. Thousands that all overlap
+ * would take quadratic time, so each range adds to a budget of moves. Once that is spent, the open ranges are closed
+ * early instead. */
 #define MOVES_PER_RANGE 2
 #define FIRST_MOVES 100000
 

@@ -54,7 +54,8 @@ place_calls (const LullEventBlock *block, guint worker, gpointer data)
   lull_launchers_add (lull_launchers_of_track (calls->tree->launchers, capture, track), links, nodes, block->n_events);
 }
 
-/* A scope of threads alone means the work that they launched in its span, whenever that ran. */
+/* If the scope has threads but no streams, it selects the work that those threads launched in its span, whenever that
+ * work ran. */
 static gboolean
 goes_by_launch (const LullCallTree *self)
 {

@@ -36,7 +36,7 @@ make_branches (const LullCallTree *tree)
   return branches;
 }
 
-/* A name inside itself counts once. */
+/* A range nested in another of the same name is not counted twice. */
 static NameSums *
 sum_by_name (const LullCallTree *tree)
 {

@@ -134,12 +134,6 @@ is_within (LullSpan inner, LullSpan outer)
   return inner.start_ns >= outer.start_ns && inner.end_ns <= outer.end_ns;
 }
 
-static int
-compare_lengths (gconstpointer a, gconstpointer b)
-{
-  return LULL_COMPARE (*(const gint64 *) a, *(const gint64 *) b);
-}
-
 /* Returns: the shortest and the longest length of the middle half. */
 static LullSpan
 find_usual_lengths (LullStepWindows *self, LullStepKind kind, LullSpan span)
@@ -163,7 +157,7 @@ find_usual_lengths (LullStepWindows *self, LullStepKind kind, LullSpan span)
     }
   if (lengths->len == 0)
     return LULL_NO_SPAN;
-  g_array_sort (lengths, compare_lengths);
+  g_array_sort (lengths, lull_compare_int64);
   n_dropped = (lengths->len + 1) / 4;
   return (LullSpan){ g_array_index (lengths, gint64, n_dropped),
                      g_array_index (lengths, gint64, lengths->len - 1 - n_dropped) };

@@ -1,10 +1,11 @@
-/* What the comparison does as the main window does: searching, sharing, the pages and the keys. */
+/* The actions of the comparison window: searching, sharing, the pages and the keys. */
 
 #include "ui/app/lull-compare-window-private.h"
 
 #include "ui/app/lull-dialogs.h"
 #include "ui/app/lull-shortcuts.h"
 #include "ui/app/share/lull-share-dialog.h"
+#include "ui/widgets/lull-widgets.h"
 
 static GSimpleAction *
 get_action (LullCompareWindow *self, const char *name)
@@ -173,9 +174,7 @@ lull_compare_window_add_actions (LullCompareWindow *self)
 
       g_action_map_add_action_entries (G_ACTION_MAP (self), &actions[i].entry, 1, self);
       if (actions[i].keys != NULL)
-        gtk_shortcut_controller_add_shortcut (
-            GTK_SHORTCUT_CONTROLLER (shortcuts),
-            gtk_shortcut_new (gtk_shortcut_trigger_parse_string (actions[i].keys), gtk_named_action_new (name)));
+        lull_add_shortcut (shortcuts, actions[i].keys, name);
     }
   gtk_widget_add_controller (GTK_WIDGET (self), shortcuts);
   g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);

@@ -42,7 +42,7 @@ on_typed (Question *question)
   gtk_widget_set_visible (GTK_WIDGET (question->problem), FALSE);
 }
 
-/* What is wrong is said on Enter, not while the answer is half typed. */
+/* Shows the error on Enter, not while the answer is half typed. */
 static void
 on_entered (Question *question)
 {
@@ -112,6 +112,12 @@ choice_free (gpointer data)
   g_free (choice);
 }
 
+char *
+lull_file_dup_location (GFile *file)
+{
+  return g_file_peek_path (file) != NULL ? g_file_get_path (file) : g_file_get_uri (file);
+}
+
 static void
 on_chosen (GtkFileChooser *chooser, int response, GtkWindow *parent)
 {
@@ -124,7 +130,7 @@ on_chosen (GtkFileChooser *chooser, int response, GtkWindow *parent)
     {
       g_autoptr (GFile) file = g_list_model_get_item (files, i);
 
-      g_ptr_array_add (paths, g_file_peek_path (file) != NULL ? g_file_get_path (file) : g_file_get_uri (file));
+      g_ptr_array_add (paths, lull_file_dup_location (file));
     }
   g_ptr_array_add (paths, NULL);
   choice_free (choice);

@@ -18,6 +18,9 @@ typedef struct
 
 void lull_prompt (GtkWindow *parent, const LullPrompt *prompt);
 
+/* Returns: (transfer full): the path of @file, or its URI if it has none. */
+char *lull_file_dup_location (GFile *file);
+
 /* @paths is NULL-terminated and not empty. */
 typedef void (*LullPathsFunc) (GtkWindow *parent, const char *const *paths);
 
@@ -25,7 +28,7 @@ void lull_choose_files (GtkWindow *parent, const char *title, gboolean several, 
 void lull_choose_folder (GtkWindow *parent, const char *title, LullPathsFunc func);
 void lull_choose_output (GtkWindow *parent, const char *title, const char *name, LullPathsFunc func);
 
-/* Plain text that goes by itself, with a button for @action unless that is NULL. */
+/* A plain-text message that disappears by itself, with a button for @action unless that is NULL. */
 void lull_show_toast (AdwToastOverlay *toasts, const char *text, const char *label, const char *action);
 
 /* Maximizes a new window after its first frame. Weston can disconnect a program whose window asks for it sooner. */

@@ -1,5 +1,7 @@
 #include "ui/app/lull-window-private.h"
 
+#include "ui/widgets/lull-widgets.h"
+
 static const LullWindowAction *const tables[] = {
   lull_window_file_actions,
   lull_window_note_actions,
@@ -16,7 +18,7 @@ on_activate (GSimpleAction *action, GVariant *parameter, LullWindow *self)
 }
 
 static void
-add_action (LullWindow *self, const LullWindowAction *entry, GtkShortcutController *shortcuts)
+add_action (LullWindow *self, const LullWindowAction *entry, GtkEventController *shortcuts)
 {
   const GVariantType *type = entry->parameter_type != NULL ? G_VARIANT_TYPE (entry->parameter_type) : NULL;
   g_autoptr (GVariant) state = entry->state != NULL ? g_variant_parse (NULL, entry->state, NULL, NULL, NULL) : NULL;
@@ -28,8 +30,7 @@ add_action (LullWindow *self, const LullWindowAction *entry, GtkShortcutControll
   g_signal_connect (action, "activate", G_CALLBACK (on_activate), self);
   g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
   if (entry->keys != NULL)
-    gtk_shortcut_controller_add_shortcut (
-        shortcuts, gtk_shortcut_new (gtk_shortcut_trigger_parse_string (entry->keys), gtk_named_action_new (name)));
+    lull_add_shortcut (shortcuts, entry->keys, name);
 }
 
 static void
@@ -51,7 +52,7 @@ lull_window_add_actions (LullWindow *self)
 
   for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
     for (const LullWindowAction *entry = tables[i]; entry->name != NULL; entry++)
-      add_action (self, entry, GTK_SHORTCUT_CONTROLLER (shortcuts));
+      add_action (self, entry, shortcuts);
   add_page_shortcuts (GTK_SHORTCUT_CONTROLLER (shortcuts));
   gtk_widget_add_controller (GTK_WIDGET (self), shortcuts);
 }

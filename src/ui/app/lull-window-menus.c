@@ -15,9 +15,7 @@ static GMenuItem *
 make_recent_item (const char *const *paths)
 {
   g_autofree char *title = lull_paths_dup_title (paths);
-  g_auto (GStrv) parts = g_strsplit (title, "_", -1);
-  g_autofree char *label = g_strjoinv ("__", parts); /* one underscore would be a mnemonic */
-  GMenuItem *item = g_menu_item_new (label, NULL);
+  GMenuItem *item = lull_menu_item_new (title);
 
   g_menu_item_set_action_and_target (item, "win.open-paths", "^aay", paths);
   return item;

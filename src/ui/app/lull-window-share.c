@@ -8,7 +8,7 @@
 #include "ui/app/share/lull-share-dialog.h"
 
 static LullSnapshot *
-catch_moment (LullWindow *self)
+take_snapshot (LullWindow *self)
 {
   return lull_snapshot_new (self->loader, lull_workspace_get_timeline (self->workspace));
 }
@@ -26,7 +26,7 @@ get_finding (LullWindow *self)
 static void
 ask (LullWindow *self, LullShareKind kind, LullShareScope scope)
 {
-  g_autoptr (LullSnapshot) snapshot = catch_moment (self);
+  g_autoptr (LullSnapshot) snapshot = take_snapshot (self);
   LullShare share = { .kind = kind, .scope = scope, .finding = get_finding (self) };
 
   gtk_window_present (lull_share_dialog_new (GTK_WINDOW (self), snapshot, &share));
@@ -43,7 +43,7 @@ on_shared (gpointer self, const LullShared *result)
 static void
 make (LullWindow *self, const LullShare *share)
 {
-  g_autoptr (LullSnapshot) snapshot = catch_moment (self);
+  g_autoptr (LullSnapshot) snapshot = take_snapshot (self);
 
   lull_share_start (&self->sharing, snapshot, share, on_shared, self);
 }
@@ -103,7 +103,7 @@ export_notes_to (GtkWindow *window, const char *const *paths)
 static void
 export_notes (LullWindow *self, GVariant *parameter)
 {
-  g_autoptr (LullSnapshot) snapshot = catch_moment (self);
+  g_autoptr (LullSnapshot) snapshot = take_snapshot (self);
   g_autofree char *name = lull_snapshot_suggest_name (snapshot, LULL_NAMER_SHARE, "-notes.json");
 
   lull_choose_output (GTK_WINDOW (self), _ ("Export Notes"), name, export_notes_to);

@@ -208,8 +208,7 @@ on_drop (LullWindow *self, const GValue *value)
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
 
   for (const GSList *link = g_value_get_boxed (value); link != NULL; link = link->next)
-    g_ptr_array_add (paths, g_file_peek_path (link->data) != NULL ? g_file_get_path (link->data)
-                                                                  : g_file_get_uri (link->data));
+    g_ptr_array_add (paths, lull_file_dup_location (link->data));
   if (paths->len == 0)
     return FALSE;
 

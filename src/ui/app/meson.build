@@ -17,4 +17,5 @@ ui_sources += files(
   'lull-workspace.c',
   'share/lull-share-dialog.c',
   'share/lull-share.c',
+  'share/lull-snapshot.c',
 )

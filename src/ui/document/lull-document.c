@@ -12,7 +12,6 @@ struct _LullDocument
   GObject parent_instance;
 
   GStrv paths;
-  GPtrArray *files;
   LullCapture *capture;
   LullAnalysis *analysis;
   gboolean is_loaded;
@@ -81,7 +80,6 @@ lull_document_finalize (GObject *object)
   g_array_unref (self->future);
   g_ptr_array_unref (self->notes);
   g_array_unref (self->note_marks);
-  g_ptr_array_unref (self->files);
   g_strfreev (self->paths);
 
   G_OBJECT_CLASS (lull_document_parent_class)->finalize (object);
@@ -138,7 +136,6 @@ lull_document_init (LullDocument *self)
   self->searcher = lull_searcher_new (on_search_changed, self);
   self->notes = lull_note_array_new ();
   self->note_marks = g_array_new (FALSE, FALSE, sizeof (LullNoteMark));
-  self->files = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
 LullDocument *
@@ -147,8 +144,6 @@ lull_document_new (const char *const *paths)
   LullDocument *self = g_object_new (LULL_TYPE_DOCUMENT, NULL);
 
   self->paths = g_strdupv ((GStrv) paths);
-  for (guint i = 0; paths[i] != NULL; i++)
-    g_ptr_array_add (self->files, g_file_new_for_path (paths[i]));
   return self;
 }
 
@@ -156,13 +151,6 @@ const char *const *
 lull_document_get_paths (LullDocument *self)
 {
   return (const char *const *) self->paths;
-}
-
-GFile *const *
-lull_document_get_files (LullDocument *self, guint *n_files)
-{
-  *n_files = self->files->len;
-  return (GFile *const *) self->files->pdata;
 }
 
 void
@@ -219,8 +207,8 @@ skip_long_pauses (const LullCapture *capture, LullSpan span)
   return recorded_ns < lull_span_length (span) / 2 ? longest : span;
 }
 
-/* Unless the user has moved, the view leaves out start-up, and what a crop holds from far outside its stretch.
- * Separate runs side by side have no one steady state. */
+/* Zooms to the steady state, unless the user has moved the view. That hides start-up, and events that a crop keeps from
+ * far outside its stretch. A capture of several runs has no single steady state, so it stays whole. */
 static void
 frame_steady_state (LullDocument *self)
 {
@@ -259,6 +247,12 @@ const LullAnalysis *
 lull_document_get_analysis (LullDocument *self)
 {
   return self->analysis;
+}
+
+LullAnalysis *
+lull_document_ref_analysis (LullDocument *self)
+{
+  return self->analysis != NULL ? lull_analysis_ref (self->analysis) : NULL;
 }
 
 gboolean
@@ -382,7 +376,7 @@ lull_document_show_event (LullDocument *self, LullEventRef ref)
   length = lull_span_length (lull_event_span (&event));
   lull_document_select (self, ref);
 
-  /* Keep the zoom while the event can be made out at it. */
+  /* Keep the zoom level if the event fits the view and is wide enough to see. */
   if (length > width)
     lull_document_show_span (self, lull_event_span (&event));
   else if (length > 0 && length < width / 200)

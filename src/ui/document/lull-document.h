@@ -22,7 +22,6 @@ G_DECLARE_FINAL_TYPE (LullDocument, lull_document, LULL, DOCUMENT, GObject)
 /* @paths is NULL-terminated, as given to lull_open(). */
 LullDocument *lull_document_new (const char *const *paths);
 const char *const *lull_document_get_paths (LullDocument *self);
-GFile *const *lull_document_get_files (LullDocument *self, guint *n_files);
 
 /* These reference their argument, which may be NULL. A new capture clears the analysis, selection and focus. */
 void lull_document_set_capture (LullDocument *self, const LullCapture *capture, gboolean is_loaded);
@@ -32,6 +31,9 @@ void lull_document_set_analysis (LullDocument *self, const LullAnalysis *analysi
 const LullCapture *lull_document_get_capture (LullDocument *self);
 const LullAnalysis *lull_document_get_analysis (LullDocument *self);
 gboolean lull_document_is_loaded (LullDocument *self);
+
+/* Returns: (transfer full) (nullable): for a job to keep. */
+LullAnalysis *lull_document_ref_analysis (LullDocument *self);
 
 /* The visible stretch. Setting it follows a gesture; jumping also enters the history, and the timeline animates it. */
 LullSpan lull_document_get_view (LullDocument *self);
@@ -80,7 +82,8 @@ const LullSearch *lull_document_get_search (LullDocument *self);
 const LullHits *lull_document_get_hits (LullDocument *self);
 const GError *lull_document_get_search_error (LullDocument *self);
 
-/* What a table points out in the timeline, in the search's place. It narrows no scope. Nullable, and referenced. */
+/* Events that a table highlights in the timeline, in place of the search's hits. Unlike a search, this does not filter
+ * the tables. Nullable, and referenced. */
 const LullSearch *lull_document_get_highlight (LullDocument *self);
 void lull_document_set_highlight (LullDocument *self, const LullSearch *highlight);
 

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Workers fill every core. This much nicer, they leave the main thread three quarters of the one that it shares. */
+/* Workers fill every core. At this niceness, the main thread gets three quarters of a core that it shares with one. */
 #define WORKER_NICENESS 5
 
 typedef struct

@@ -20,7 +20,8 @@ typedef enum
   LULL_LOADER_FAILED, /* if only the analysis did, the document is loaded */
 } LullLoaderState;
 
-/* Copies @options and ignores its callbacks. What they leave at the default is as it last was for this capture. */
+/* Copies @options and ignores its callbacks. Options left at their default take the value that was last used for this
+ * capture. */
 LullLoader *lull_loader_new (const LullOpenOptions *options);
 
 /* Opens the same paths again, with other logs or another alignment. */

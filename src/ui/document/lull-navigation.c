@@ -7,14 +7,14 @@
 /* Going to a time from far out also zooms in, to this part of the capture. */
 #define CLOSE_UP_PARTS 20
 
-/* Orders what starts at one time by its indexes. */
+/* A place to jump to. The index orders stops that have the same time. */
 typedef struct
 {
   gint64 time_ns;
   gint64 index;
 } Stop;
 
-/* Finds the nearest stop beyond a given one, or else the farthest on the other side. */
+/* Finds the next stop after a given one, wrapping around at the end. */
 typedef struct
 {
   Stop from;

@@ -100,7 +100,7 @@ lull_open_as_before (LullOpenOptions *options, char **warning, GCancellable *can
       capture = lull_open (options, cancellable, has_own_logs ? error : &failure);
     }
 
-  /* The log stays in the store, in case its disk comes back. */
+  /* The remembered log could not be read. Keep remembering it, since its disk may be mounted again later. */
   if (failure != NULL)
     {
       *warning = g_strdup_printf (_ ("The kernel log from last time was left out: %s"), failure->message);

@@ -84,25 +84,29 @@ show_verdict (LullDifferencesPage *self, const char *text)
   gtk_label_set_attributes (self->verdict, attributes);
 }
 
+static char *
+dup_growth (gint64 before_ns, gint64 after_ns)
+{
+  double change_ns = (double) (after_ns - before_ns);
+
+  if (before_ns == 0 && after_ns == 0)
+    return g_strdup ("");
+  if (before_ns == 0 || after_ns == 0)
+    return g_strdup (after_ns == 0 ? _ ("gone") : _ ("new"));
+  if (change_ns >= (double) before_ns)
+    return g_strdup_printf (change_ns >= 9.0 * (double) before_ns ? "%.0f×" : "%.1f×",
+                            1 + change_ns / (double) before_ns);
+  return g_strconcat (lull_get_sign (after_ns - before_ns),
+                      lull_format_share (fabs (change_ns) / (double) before_ns).text, NULL);
+}
+
 static void
 fill_figures (LullGridRow *row, gint64 before_ns, gint64 after_ns)
 {
-  double saving_ns = (double) (before_ns - after_ns);
-
   row->cells[COLUMN_BEFORE] = before_ns > 0 ? lull_dup_duration (before_ns) : g_strdup ("–");
   row->cells[COLUMN_AFTER] = after_ns > 0 ? lull_dup_duration (after_ns) : g_strdup ("–");
   row->cells[COLUMN_CHANGE] = lull_dup_change (after_ns - before_ns);
-  if (before_ns == 0 || after_ns == 0)
-    row->cells[COLUMN_GROWTH] = g_strdup (before_ns == after_ns ? "" : after_ns == 0 ? _ ("gone") : _ ("new"));
-  else if (-saving_ns >= (double) before_ns)
-    row->cells[COLUMN_GROWTH] = g_strdup_printf (-saving_ns >= 9.0 * (double) before_ns ? "%.0f×" : "%.1f×",
-                                                 1 - saving_ns / (double) before_ns);
-  else
-    {
-      g_autofree char *share = lull_dup_share (fabs (saving_ns) / (double) before_ns);
-
-      row->cells[COLUMN_GROWTH] = g_strconcat (saving_ns > 0 ? "−" : saving_ns < 0 ? "+" : "", share, NULL);
-    }
+  row->cells[COLUMN_GROWTH] = dup_growth (before_ns, after_ns);
 }
 
 static void

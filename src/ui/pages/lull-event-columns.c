@@ -5,6 +5,7 @@
 #include "model/capture/lull-links.h"
 #include "query/lull-arguments.h"
 #include "ui/pages/lull-figures.h"
+#include "ui/widgets/lull-widgets.h"
 
 /* How many events are read to learn their arguments' keys, and how many keys are offered. */
 #define MAX_SAMPLED_EVENTS 600
@@ -29,12 +30,10 @@ static char *
 dup_bandwidth (const LullCapture *capture, LullEventRef ref, const LullEvent *event)
 {
   gint64 length_ns = lull_span_length (lull_event_span (event));
-  g_autofree char *size = NULL;
 
   if (!moves_data (event) || length_ns == 0)
     return NULL;
-  size = g_format_size ((guint64) CLAMP ((double) event->value * LULL_SECOND / (double) length_ns, 0, 1e18));
-  return g_strdup_printf (_ ("%s/s"), size);
+  return lull_dup_bandwidth ((double) event->value * LULL_SECOND / (double) length_ns);
 }
 
 static char *

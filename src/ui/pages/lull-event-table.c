@@ -213,7 +213,7 @@ fill_further_cells (LullEventTable *self, guint64 index, LullEventRef ref, LullG
   for (guint i = 0; cells != NULL && i < cells->len; i++)
     row->cells[N_COLUMNS + i] = g_strdup (cells->pdata[i]);
 
-  /* A reader that is at work asks for all rows again when it is done. */
+  /* While a job is reading, do not start another: it refills the table when it ends, which asks for this row again. */
   if (cells != NULL || self->keys[0] == NULL || self->cell_reader != NULL)
     return;
   g_array_append_vals (self->wanted, &(WantedRow){ index, ref }, 1);

@@ -1,7 +1,5 @@
 #include "ui/pages/lull-figures.h"
 
-#include <adwaita.h>
-
 #include "export/page/lull-table.h"
 #include "model/capture/lull-labels.h"
 #include "ui/timeline/lull-timeline.h"
@@ -27,13 +25,18 @@ lull_dup_any_duration (gint64 duration_ns)
   return duration_ns > 0 ? lull_dup_duration (duration_ns) : NULL;
 }
 
+const char *
+lull_get_sign (gint64 number)
+{
+  if (number == 0)
+    return "";
+  return number > 0 ? "+" : "−";
+}
+
 char *
 lull_dup_change (gint64 change_ns)
 {
-  return g_strconcat (change_ns > 0   ? "+"
-                      : change_ns < 0 ? "−"
-                                      : "",
-                      lull_format_duration (ABS (change_ns)).text, NULL);
+  return g_strconcat (lull_get_sign (change_ns), lull_format_duration (ABS (change_ns)).text, NULL);
 }
 
 char *
@@ -50,7 +53,9 @@ skip_to_function (const char *text)
   const char *start = !g_str_equal (function, text) ? strstr (text, function) : NULL;
   const char *scope = g_strrstr (function, "::");
 
-  return start == NULL ? text : scope == NULL ? start : start + (scope - function) + 2;
+  if (start == NULL)
+    return text;
+  return scope != NULL ? start + (scope - function) + 2 : start;
 }
 
 char *
@@ -87,49 +92,4 @@ LullColor
 lull_get_group_color (const LullCapture *capture, LullGroup group, LullNameId name)
 {
   return lull_get_name_color (capture, g_bit_nth_lsf (lull_group_get_kinds (group), -1), name);
-}
-
-void
-lull_snapshot_fill (GtkSnapshot *snapshot, LullColor color, double x, double y, double width, double height)
-{
-  GdkRGBA rgba = lull_color_to_rgba (color);
-
-  gtk_snapshot_append_color (snapshot, &rgba,
-                             &GRAPHENE_RECT_INIT ((float) x, (float) y, (float) width, (float) height));
-}
-
-void
-lull_snapshot_text (GtkSnapshot *snapshot, PangoLayout *layout, LullColor color, double x, double y)
-{
-  GdkRGBA rgba = lull_color_to_rgba (color);
-
-  gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT ((float) (int) x, (float) (int) y));
-  gtk_snapshot_append_layout (snapshot, layout, &rgba);
-  gtk_snapshot_restore (snapshot);
-}
-
-PangoRectangle
-lull_take_label (PangoLayout *layout, char *text)
-{
-  PangoRectangle extents;
-
-  pango_layout_set_text (layout, text, -1);
-  pango_layout_get_pixel_extents (layout, NULL, &extents);
-  g_free (text);
-  return extents;
-}
-
-void
-lull_set_up_chart (GtkWidget *chart, GCallback on_pressed)
-{
-  GtkGesture *click = gtk_gesture_click_new ();
-
-  g_object_set (chart, "focusable", TRUE, "has-tooltip", TRUE, "vexpand", TRUE, "width-request", 160, "overflow",
-                GTK_OVERFLOW_HIDDEN, NULL);
-  gtk_widget_add_css_class (chart, "lull-chart");
-  g_signal_connect_swapped (click, "pressed", on_pressed, chart);
-  gtk_widget_add_controller (chart, GTK_EVENT_CONTROLLER (click));
-  g_signal_connect_object (adw_style_manager_get_default (), "notify", G_CALLBACK (gtk_widget_queue_draw), chart,
-                           G_CONNECT_SWAPPED);
 }

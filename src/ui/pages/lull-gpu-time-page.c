@@ -130,7 +130,6 @@ lull_gpu_time_page_refresh (LullToolPage *page)
   static const LullJobKind attributing = { attribute, take_attribution, job_free };
   LullGpuTimePage *self = LULL_GPU_TIME_PAGE (page);
   LullDocument *document = lull_tool_page_get_document (self);
-  const LullAnalysis *analysis = lull_document_get_analysis (document);
   LullScope scope = lull_document_get_scope (document);
   guint choice = gtk_drop_down_get_selected (self->kind);
   Job *job = g_new (Job, 1);
@@ -139,7 +138,7 @@ lull_gpu_time_page_refresh (LullToolPage *page)
   gtk_widget_set_visible (GTK_WIDGET (self->nesting), choice != CHOICE_CLASSES);
   if (choice == CHOICE_CLASSES)
     {
-      job->analysis = analysis != NULL ? lull_analysis_ref (analysis) : NULL;
+      job->analysis = lull_document_ref_analysis (document);
       lull_tool_page_start_job (self, &counting, job);
       return;
     }

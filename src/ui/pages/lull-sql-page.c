@@ -64,7 +64,7 @@ replace_result (LullSqlPage *self, LullSqlResult *result)
   self->result = result;
 }
 
-/* Beside the editor, which stays. */
+/* Shows a message in place of the result. The editor stays visible. */
 static void
 show_remark (LullSqlPage *self, const char *title, const char *advice)
 {
@@ -146,7 +146,6 @@ lull_sql_page_refresh (LullToolPage *page)
   static const LullJobKind running = { run_query, show_result, job_free };
   LullSqlPage *self = LULL_SQL_PAGE (page);
   LullDocument *document = lull_tool_page_get_document (self);
-  const LullAnalysis *analysis = lull_document_get_analysis (document);
   LullScope scope = lull_document_get_scope (document);
   Job *job;
 
@@ -160,7 +159,7 @@ lull_sql_page_refresh (LullToolPage *page)
   job = g_new (Job, 1);
   *job = (Job){
     .capture = lull_capture_ref (lull_document_get_capture (document)),
-    .analysis = analysis != NULL ? lull_analysis_ref (analysis) : NULL,
+    .analysis = lull_document_ref_analysis (document),
     .scope = lull_scope_copy (&scope),
     .query = g_strdup (self->query),
   };
@@ -187,11 +186,8 @@ show_row (gpointer page, guint64 index)
 static void
 add_query_item (GMenu *menu, const char *label, const char *query)
 {
-  g_autoptr (GString) plain = g_string_new (label);
-  g_autoptr (GMenuItem) item = NULL;
+  g_autoptr (GMenuItem) item = lull_menu_item_new (label);
 
-  g_string_replace (plain, "_", "__", 0); /* a single one would mark an access key */
-  item = g_menu_item_new (plain->str, NULL);
   g_menu_item_set_action_and_target (item, "sql.load", "s", query);
   g_menu_append_item (menu, item);
 }
@@ -201,12 +197,8 @@ dup_history_label (const char *query)
 {
   g_auto (GStrv) words = g_regex_split_simple ("\\s+", query, 0, 0);
   g_autofree char *line = g_strjoinv (" ", words);
-  g_autofree char *start = NULL;
 
-  if (g_utf8_strlen (line, -1) <= MAX_HISTORY_CHARS)
-    return g_steal_pointer (&line);
-  start = g_utf8_substring (line, 0, MAX_HISTORY_CHARS);
-  return g_strconcat (start, "…", NULL);
+  return lull_dup_start (line, MAX_HISTORY_CHARS);
 }
 
 static void
@@ -367,10 +359,7 @@ new_editor (LullSqlPage *self)
 
   /* Before the view takes it for a new line. */
   gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
-  gtk_shortcut_controller_add_shortcut (
-      GTK_SHORTCUT_CONTROLLER (keys),
-      gtk_shortcut_new (gtk_shortcut_trigger_parse_string ("<Control>Return|<Control>KP_Enter"),
-                        gtk_named_action_new ("sql.run")));
+  lull_add_shortcut (keys, "<Control>Return|<Control>KP_Enter", "sql.run");
   gtk_widget_add_controller (view, keys);
   gtk_widget_add_css_class (view, "lull-name");
   gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Query"), -1);

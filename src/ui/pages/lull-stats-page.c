@@ -232,8 +232,8 @@ job_free (gpointer data)
   g_free (job);
 }
 
-/* The rows of another group cannot stay under the new columns. By their totals, the frames that a whole thread runs in
- * would lead the ranges. */
+/* Empties the table when the columns change. Ranges are sorted by their own GPU time, since by total time the outermost
+ * ones would come first. */
 static void
 choose_columns (LullStatsPage *self, LullGroup group)
 {

@@ -80,20 +80,13 @@ lull_stats_sort_rows (LullStats *self, const LullCapture *capture, LullStatsColu
                    &(Order){ column, self->group == LULL_GROUP_RANGE }, descending);
 }
 
-LullColor
-lull_stats_get_color (const LullStats *self, const LullCapture *capture, guint index)
-{
-  return lull_get_group_color (capture, self->group, self->rows[index].name);
-}
-
 void
 lull_stats_fill_row (const LullStats *self, const LullCapture *capture, guint index, LullGridRow *row)
 {
   const LullStatsRow *figures = &self->rows[index];
-  g_autofree char *rate = g_format_size ((guint64) MIN (lull_stats_row_get_bandwidth (figures), (double) G_MAXINT64));
 
   row->has_color = TRUE;
-  row->color = lull_stats_get_color (self, capture, index);
+  row->color = lull_get_group_color (capture, self->group, figures->name);
   row->cells[LULL_STATS_NAME] = g_strdup (lull_namer_get (NULL, capture, figures->name));
   row->cells[LULL_STATS_TOTAL] = lull_dup_duration (figures->total_ns);
 
@@ -113,8 +106,7 @@ lull_stats_fill_row (const LullStats *self, const LullCapture *capture, guint in
   if (figures->bytes == 0)
     return;
   row->cells[LULL_STATS_BYTES] = g_format_size (figures->bytes);
-  /* Translators: a size, such as "12.3 GB", per second. */
-  row->cells[LULL_STATS_BANDWIDTH] = g_strdup_printf (_ ("%s/s"), rate);
+  row->cells[LULL_STATS_BANDWIDTH] = lull_dup_bandwidth (lull_stats_row_get_bandwidth (figures));
 }
 
 char *

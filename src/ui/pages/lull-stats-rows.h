@@ -30,7 +30,6 @@ const LullGridColumn *lull_stats_get_columns (LullGroup group, guint *n_shown);
 
 void lull_stats_sort_rows (LullStats *self, const LullCapture *capture, LullStatsColumn column, gboolean descending);
 void lull_stats_fill_row (const LullStats *self, const LullCapture *capture, guint index, LullGridRow *row);
-LullColor lull_stats_get_color (const LullStats *self, const LullCapture *capture, guint index);
 
 /* Returns: (transfer full): the totals, and the size of copies. */
 char *lull_stats_dup_summary (const LullStats *self);

@@ -127,9 +127,10 @@ on_go (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   LullStepsPage *self = LULL_STEPS_PAGE (widget);
 
-  go_to (self, g_str_equal (name, "steps.slowest")  ? 0
-               : g_str_equal (name, "steps.slower") ? self->rank - 1
-                                                    : self->rank + 1);
+  if (g_str_equal (name, "steps.slowest"))
+    go_to (self, 0);
+  else
+    go_to (self, g_str_equal (name, "steps.slower") ? self->rank - 1 : self->rank + 1);
 }
 
 static void

@@ -14,27 +14,6 @@
 
 #define CHOICES_WORTH_SEARCHING 12
 
-static const char style[] =
-    ".lull-tools { padding: 3px 6px; border-spacing: 6px; }"
-    ".lull-tools button { min-height: 22px; padding-top: 2px; padding-bottom: 2px; }"
-    ".lull-tools button.image-button { min-width: 22px; padding: 2px; }"
-    ".lull-table > box { padding: 0 2px; }"
-    ".lull-table > box label { padding: 3px 6px; font-size: 0.92em; }"
-    ".lull-table > box label.lull-swatched { padding-left: 22px; }"
-    ".lull-table > .lull-heading { border-bottom: 1px solid alpha(currentColor, 0.12); }"
-    ".lull-heading button { min-height: 0; min-width: 0; padding: 0; border-radius: 0; }"
-    ".lull-table > box.lull-heading label,  .lull-chart-title { font-size: 0.82em; font-weight: bold; }"
-    ".lull-chart-title { padding: 3px 8px 0; }"
-    ".lull-heading .dim-label, .lull-chart-title, .lull-tools .dim-label { opacity: 0.7; }"
-    ".lull-table > box > label.numeric + label:not(.numeric) { padding-left: 18px; }"
-    ".lull-strong { font-weight: bold; }"
-    ".lull-step-title { font-size: 0.92em; font-weight: bold; }"
-    ".lull-row:hover { background: alpha(currentColor, 0.06); }"
-    ".lull-row:selected { background: alpha(@accent_bg_color, 0.25); }"
-    ".lull-table:focus-visible .lull-row:selected, .lull-chart:focus-visible"
-    "  { outline: 2px solid alpha(@accent_color, 0.5); outline-offset: -2px; }"
-    ".lull-chart { font-size: 0.82em; font-feature-settings: 'tnum'; }";
-
 typedef struct
 {
   LullDocument *document;
@@ -206,7 +185,7 @@ lull_tool_page_class_init (LullToolPageClass *klass)
   GTK_WIDGET_CLASS (klass)->unmap = lull_tool_page_unmap;
   gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_GROUP);
 
-  gtk_css_provider_load_from_data (provider, style, -1);
+  gtk_css_provider_load_from_resource (provider, LULL_RESOURCE_PATH "/pages.css");
   gtk_style_context_add_provider_for_display (gdk_display_get_default (), GTK_STYLE_PROVIDER (provider),
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }

@@ -24,11 +24,10 @@ typedef struct
 static Request *
 request_new (LullDocument *document)
 {
-  const LullAnalysis *analysis = lull_document_get_analysis (document);
   Request *request = g_new0 (Request, 1);
 
   request->capture = lull_capture_ref (lull_document_get_capture (document));
-  request->analysis = analysis != NULL ? lull_analysis_ref (analysis) : NULL;
+  request->analysis = lull_document_ref_analysis (document);
   request->event = lull_document_get_selection (document);
   request->range = lull_document_get_range (document);
   request->tracks = lull_track_set_ref (lull_document_get_area_tracks (document));

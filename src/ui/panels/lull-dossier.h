@@ -49,7 +49,8 @@ LullDossier *lull_describe_event (const LullCapture *capture, const LullAnalysis
 LullDossier *lull_describe_range (const LullCapture *capture, LullSpan range, const LullTrackSet *tracks);
 LullDossier *lull_describe_capture (const LullCapture *capture, const char *const *paths);
 
-/* Returns: (transfer full): how the event ranks among its namesakes. Apart from its dossier, as it reads all of them.
+/* Returns: (transfer full): how the event's duration ranks among events of its name. This reads all of them, so it is
+ * slower than lull_describe_event().
  */
 char *lull_describe_rank (const LullCapture *capture, LullEventRef ref, GCancellable *cancellable);
 

@@ -67,11 +67,9 @@ add_transfer (LullDossier *dossier, const LullEvent *event)
   lull_dossier_add (dossier, _ ("Size"), "%s", size);
   if (length > 0 && event->value > 0)
     {
-      double per_second = (double) event->value * LULL_SECOND / (double) length;
-      g_autofree char *rate = g_format_size ((guint64) MIN (per_second, (double) G_MAXINT64));
+      g_autofree char *rate = lull_dup_bandwidth ((double) event->value * LULL_SECOND / (double) length);
 
-      /* Translators: bandwidth, as in "25.1 GB/s" */
-      lull_dossier_add (dossier, _ ("Bandwidth"), _ ("%s/s"), rate);
+      lull_dossier_add (dossier, _ ("Bandwidth"), "%s", rate);
     }
   if (event->direction != LULL_DIRECTION_UNKNOWN)
     lull_dossier_add (dossier, _ ("Direction"), "%s", lull_direction_label (event->direction));

@@ -45,7 +45,7 @@ add_slice (GtkWidget *column, const LullSlice *slice, gint64 whole_ns)
   gtk_label_set_wrap (GTK_LABEL (lull_append (line, lull_text_new (figures, "caption numeric dim-label"))), FALSE);
 }
 
-/* A hiccup can matter even where it costs little of the run, and then no finding leads to it. */
+/* One slow step can matter even if it is too small a part of the run to cause a finding. */
 static void
 add_worst_step (GtkWidget *line, const LullAnalysis *analysis)
 {
@@ -63,7 +63,7 @@ add_worst_step (GtkWidget *line, const LullAnalysis *analysis)
   gtk_widget_add_css_class (button, "caption");
 }
 
-/* The mean, unlike the median, has its share of the stalls that only some steps suffer. */
+/* Shows the mean step, since the median would hide stalls that occur in only some steps. */
 static GtkWidget *
 make_step (const LullAnalysis *analysis)
 {

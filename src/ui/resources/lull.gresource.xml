@@ -16,6 +16,7 @@
     <file>lull-workspace.ui</file>
     <file>contrast.css</file>
     <file>opaque.css</file>
+    <file>pages.css</file>
     <file>style.css</file>
     <file alias="icons/scalable/apps/io.github.lull_viewer.Lull.svg">io.github.lull_viewer.Lull.svg</file>
   </gresource>

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ui/pages/lull-figures.h"
+#include "ui/widgets/lull-chart.h"
 
 #define MARGIN 8
 #define LABEL_GAP 4
@@ -182,7 +183,7 @@ draw_usual_bars (LullBarChart *self, GtkSnapshot *snapshot)
     }
 }
 
-/* In a crowd they are dots: as bars, one in a hundred would paint the whole chart. */
+/* In a crowded chart, outliers are drawn as dots. As bars, one in a hundred would cover the whole chart. */
 static void
 draw_outstanding_bars (LullBarChart *self, GtkSnapshot *snapshot)
 {

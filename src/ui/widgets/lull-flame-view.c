@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "ui/pages/lull-figures.h"
+#include "ui/widgets/lull-chart.h"
 #include "ui/widgets/lull-widgets.h"
 
 #define MARGIN 6
@@ -215,28 +216,37 @@ find_previous_sibling (LullFlameView *self, guint32 node)
   return sibling;
 }
 
+/* Node 0 stands for no neighbor. */
+static void
+zoom_to_neighbor (LullFlameView *self, guint32 node)
+{
+  if (node != 0)
+    lull_flame_view_zoom (self, node);
+}
+
 static gboolean
 on_key_pressed (LullFlameView *self, guint key, guint code, GdkModifierType state)
 {
   const LullFlameNode *node;
-  guint32 next;
 
   if (self->flame == NULL || (state & gtk_accelerator_get_default_mod_mask ()) != 0)
     return FALSE;
 
   node = get_node (self, self->zoomed);
-  next = key == GDK_KEY_Down    ? node->first_child
-         : key == GDK_KEY_Right ? node->next_sibling
-         : key == GDK_KEY_Left  ? (self->zoomed != 0 ? find_previous_sibling (self, self->zoomed) : 0)
-                                : G_MAXUINT32;
-  if (key == GDK_KEY_Up || (key == GDK_KEY_Escape && self->zoomed != 0))
-    lull_flame_view_zoom (self, key == GDK_KEY_Up ? node->parent : 0);
+  if (key == GDK_KEY_Up)
+    lull_flame_view_zoom (self, node->parent);
+  else if (key == GDK_KEY_Down)
+    zoom_to_neighbor (self, node->first_child);
+  else if (key == GDK_KEY_Right)
+    zoom_to_neighbor (self, node->next_sibling);
+  else if (key == GDK_KEY_Left)
+    zoom_to_neighbor (self, self->zoomed != 0 ? find_previous_sibling (self, self->zoomed) : 0);
+  else if (key == GDK_KEY_Escape && self->zoomed != 0)
+    lull_flame_view_zoom (self, 0);
   else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
     g_signal_emit (self, activated_signal, 0);
-  else if (next == G_MAXUINT32)
+  else
     return FALSE;
-  else if (next != 0)
-    lull_flame_view_zoom (self, next);
   return TRUE;
 }
 

@@ -535,14 +535,15 @@ void
 lull_grid_set_sort (LullGrid *self, guint column, gboolean descending)
 {
   GtkWidget *cell = gtk_widget_get_first_child (self->heading);
+  const char *arrow = descending ? " ▾" : " ▴";
 
   self->sort_column = column;
   self->is_descending = descending;
   for (guint i = 0; cell != NULL; i++, cell = gtk_widget_get_next_sibling (cell))
     {
       GtkWidget *label = GTK_IS_BUTTON (cell) ? gtk_button_get_child (GTK_BUTTON (cell)) : cell;
-      const char *arrow = i != column ? "" : descending ? " ▾" : " ▴";
-      g_autofree char *title = g_strconcat (lull_grid_column_get_title (&self->columns[i]), arrow, NULL);
+      g_autofree char *title =
+          g_strconcat (lull_grid_column_get_title (&self->columns[i]), i == column ? arrow : "", NULL);
 
       gtk_label_set_text (GTK_LABEL (label), title);
       set_css_class (label, "dim-label", i != column);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ui/pages/lull-figures.h"
+#include "ui/widgets/lull-chart.h"
 
 #define MARGIN 8
 #define LABEL_GAP 4

@@ -7,8 +7,8 @@
 #define MAX_LINE_CHARS 200
 #define TEXT_KEY "lull-text"
 
-static char *
-dup_start (const char *text, glong n_chars)
+char *
+lull_dup_start (const char *text, glong n_chars)
 {
   g_autofree char *start = NULL;
 
@@ -49,7 +49,7 @@ on_show_all (GtkWidget *button, GtkLabel *label)
 static GtkWidget *
 make_selectable (const char *text, const char *classes, glong n_chars)
 {
-  g_autofree char *start = dup_start (text, n_chars);
+  g_autofree char *start = lull_dup_start (text, n_chars);
   GtkWidget *label = lull_text_new (start, classes);
   GtkWidget *column;
   GtkWidget *button;
@@ -92,7 +92,7 @@ lull_name_new (const char *name)
 GtkWidget *
 lull_line_new (const char *text, const char *classes)
 {
-  g_autofree char *start = dup_start (text, MAX_LINE_CHARS);
+  g_autofree char *start = lull_dup_start (text, MAX_LINE_CHARS);
   GtkWidget *label = make_label (start, classes);
 
   g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "single-line-mode", TRUE, "tooltip-text", text, NULL);
@@ -212,4 +212,30 @@ lull_paths_dup_title (const char *const *paths)
   if (n_others == 0)
     return g_steal_pointer (&name);
   return g_strdup_printf (ngettext ("%s and %u more", "%s and %u more", n_others), name, n_others);
+}
+
+char *
+lull_dup_bandwidth (double bytes_per_second)
+{
+  g_autofree char *size = g_format_size ((guint64) CLAMP (bytes_per_second, 0, (double) G_MAXINT64));
+
+  /* Translators: a size, such as "12.3 GB", per second. */
+  return g_strdup_printf (_ ("%s/s"), size);
+}
+
+void
+lull_add_shortcut (GtkEventController *shortcuts, const char *keys, const char *action)
+{
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (shortcuts),
+      gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys), gtk_named_action_new (action)));
+}
+
+GMenuItem *
+lull_menu_item_new (const char *text)
+{
+  g_autoptr (GString) label = g_string_new (text);
+
+  g_string_replace (label, "_", "__", 0);
+  return g_menu_item_new (label->str, NULL);
 }

@@ -18,7 +18,7 @@ GtkWidget *lull_selectable_new (const char *text, const char *classes);
 /* Appends a small heading and selectable text, unless that is NULL or empty. */
 void lull_add_paragraph (GtkWidget *box, const char *heading, const char *text);
 
-/* For a name in a narrow place, where one of many templates would push all else out of sight. */
+/* For a name in a narrow place. Cuts a long template name, which would push everything else out of sight. */
 GtkWidget *lull_name_new (const char *name);
 
 /* On one line, with the whole of it in a tooltip. */
@@ -40,10 +40,22 @@ GtkWidget *lull_row_new (int spacing);
 /* Returns: @child */
 GtkWidget *lull_append (GtkWidget *box, GtkWidget *child);
 
-/* Call this before removing @part. If it holds the focus, that passes to what is around it, not to any widget at all.
- */
+/* Call this before removing @part. If it holds the focus, the focus moves to its surroundings; GTK would pick any
+ * widget. */
 void lull_release_focus (GtkWidget *part);
 void lull_remove_children (GtkWidget *box);
+
+/* @keys is as in "<Control>f|slash". */
+void lull_add_shortcut (GtkEventController *shortcuts, const char *keys, const char *action);
+
+/* An underscore in @text is shown, and marks no access key. */
+GMenuItem *lull_menu_item_new (const char *text);
+
+/* Returns: (transfer full): the first @n_chars characters, and an ellipsis if there were more. */
+char *lull_dup_start (const char *text, glong n_chars);
+
+/* Returns: (transfer full): "12.3 GB/s" */
+char *lull_dup_bandwidth (double bytes_per_second);
 
 /* Returns: (transfer full): "report.sqlite", or "rank0.json and 7 more". */
 char *lull_paths_dup_title (const char *const *paths);

@@ -1,5 +1,6 @@
 ui_sources += files(
   'lull-bar-chart.c',
+  'lull-chart.c',
   'lull-flame-view.c',
   'lull-grid-input.c',
   'lull-grid.c',

@@ -139,7 +139,7 @@ lull_chrome_set_name (LullChromeTrace *self, LullChromeItem *item, LullEventKind
   item->event.memory = name->memory;
 }
 
-/* Earlier crops call all the vendor's that is in a vendor's namespace. */
+/* Older crops mark every name in a vendor's namespace as public, so such names are classified again. */
 static LullName
 review_cropped (LullEventKind kind, LullName name)
 {

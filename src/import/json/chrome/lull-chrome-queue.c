@@ -1,5 +1,7 @@
 #include "import/json/chrome/lull-chrome-queue.h"
 
+#include "model/lull-sorted.h"
+
 #define LONG_NS (600 * LULL_SECOND)
 
 /* A hang lasts until a watchdog or a person ends it. */
@@ -127,33 +129,12 @@ lull_chrome_queue_suggest_process (LullChromeQueue *self, gint64 process)
     self->process = process;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* The position of the first element that is not before @wanted. */
-static guint
-find_sorted (GArray *array, gconstpointer wanted, GCompareFunc compare)
-{
-  gsize size = g_array_get_element_size (array);
-  guint low = 0, high = array->len;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (compare (array->data + middle * size, wanted) < 0)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
-}
-
 static int
 compare_calls (gconstpointer a, gconstpointer b)
 {
   const Call *x = a, *y = b;
 
-  return x->link != y->link ? COMPARE (x->link, y->link) : COMPARE (x->position, y->position);
+  return x->link != y->link ? LULL_COMPARE (x->link, y->link) : LULL_COMPARE (x->position, y->position);
 }
 
 static GArray *
@@ -179,7 +160,7 @@ static gint64
 choose_process (GArray *items, guint position, GArray *calls, const gint64 *owner, gint64 fallback)
 {
   Call wanted = { g_array_index (items, LullChromeItem, position).event.link, position };
-  guint after = find_sorted (calls, &wanted, compare_calls);
+  guint after = lull_lower_bound (calls, &wanted, compare_calls);
   gint64 best = owner != NULL ? *owner : fallback;
   int best_score = 0;
 
@@ -299,8 +280,8 @@ compare_flows (gconstpointer a, gconstpointer b)
   const Flow *x = a, *y = b;
 
   if (x->pid != y->pid)
-    return COMPARE (x->pid, y->pid);
-  return x->tid != y->tid ? COMPARE (x->tid, y->tid) : COMPARE (x->time_ns, y->time_ns);
+    return LULL_COMPARE (x->pid, y->pid);
+  return x->tid != y->tid ? LULL_COMPARE (x->tid, y->tid) : LULL_COMPARE (x->time_ns, y->time_ns);
 }
 
 /* Takes the first free flow point in [@from_ns, @to_ns], which is nearly always the first one there. */
@@ -309,7 +290,7 @@ bind_flow (GArray *flows, LullChromeItem *item, gint64 from_ns, gint64 to_ns)
 {
   const guint most_tried = 16;
   Flow first = { item->pid, item->tid, from_ns }, last = { item->pid, item->tid, to_ns };
-  guint start = find_sorted (flows, &first, compare_flows);
+  guint start = lull_lower_bound (flows, &first, compare_flows);
 
   for (guint i = start; i < MIN (flows->len, start + most_tried) && item->event.link == 0; i++)
     {
@@ -366,8 +347,9 @@ compare_changes (gconstpointer a, gconstpointer b)
   const LullChromeItem *x = *(LullChromeItem *const *) a, *y = *(LullChromeItem *const *) b;
 
   if (x->key.process != y->key.process)
-    return COMPARE (x->key.process, y->key.process);
-  return x->key.gpu != y->key.gpu ? COMPARE (x->key.gpu, y->key.gpu) : COMPARE (x->event.start_ns, y->event.start_ns);
+    return LULL_COMPARE (x->key.process, y->key.process);
+  return x->key.gpu != y->key.gpu ? LULL_COMPARE (x->key.gpu, y->key.gpu)
+                                  : LULL_COMPARE (x->event.start_ns, y->event.start_ns);
 }
 
 static void

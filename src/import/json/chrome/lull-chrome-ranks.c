@@ -24,7 +24,7 @@ lull_chrome_rank_free (LullChromeRank *self)
   g_free (self);
 }
 
-/* Ranks come in order, so the count serves where the tensor-parallel rank repeats. */
+/* Takes the tensor-parallel rank from the label. If that is in use, takes the position, since ranks come in order. */
 static gint64
 choose_number (const GPtrArray *ranks, const char *label)
 {

@@ -140,7 +140,7 @@ read_complete (LullChromeTrace *self, const LullChromeRecord *record)
   lull_chrome_add (self, &item);
 }
 
-/* An item without a detail only waits for its end. */
+/* An item whose detail is 0 is a placeholder: it consumes its end event, and is not added. */
 static void
 push_open (LullChromeGroup *group, const LullChromeItem *item)
 {
@@ -237,7 +237,7 @@ read_instant (LullChromeTrace *self, const LullChromeRecord *record)
   lull_chrome_add (self, &item);
 }
 
-/* Readings are integers, so a counter keeps the decimals that its first one, in millionths, suggests. */
+/* Readings are stored as integers. A counter's first reading decides how many decimals all of its readings keep. */
 static int
 choose_decimals (LullChromeTrace *self, LullNameId title, gint64 millionths, const char *unit)
 {

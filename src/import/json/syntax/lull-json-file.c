@@ -35,8 +35,11 @@ narrow (LullJsonFile *self, GError **error)
     return FALSE;
   g_unlink (path);
   for (gssize done = 0, count; done < (gssize) length; done += count)
-    if ((count = write (self->fd, text + done, length - done)) < 0)
-      return fail_with_errno (errno, error);
+    {
+      count = write (self->fd, text + done, length - done);
+      if (count < 0)
+        return fail_with_errno (errno, error);
+    }
   return TRUE;
 }
 

@@ -141,8 +141,9 @@ read_nvtx (Reading *self, Worker *worker, LullRepRecord *record)
   read_row (worker, record);
 }
 
-/* The count and the kind of access were equal in every record that could be compared with an export, so only the order
- * of the export's columns tells them apart. Had they changed places, counts would soon pass the last kind. */
+/* Which field is the fault count and which the kind of access is assumed from the order of the export's columns: they
+ * were equal in every record that could be compared. If the assumption is wrong, kinds beyond the last valid one
+ * appear, and are reported as unreadable. */
 static void
 read_gpu_fault (Worker *worker, const LullRepRecord *record)
 {

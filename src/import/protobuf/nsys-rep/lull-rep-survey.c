@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/lull-sorted.h"
+
 typedef struct
 {
   guint64 thread;
@@ -54,17 +56,8 @@ compare_calls (gconstpointer a, gconstpointer b)
   const Backtrace *second = b;
 
   if (first->thread != second->thread)
-    return first->thread < second->thread ? -1 : 1;
-  return (first->link > second->link) - (first->link < second->link);
-}
-
-static int
-compare_rowids (gconstpointer a, gconstpointer b)
-{
-  gint64 first = *(const gint64 *) a;
-  gint64 second = *(const gint64 *) b;
-
-  return (first > second) - (first < second);
+    return LULL_COMPARE (first->thread, second->thread);
+  return LULL_COMPARE (first->link, second->link);
 }
 
 static int
@@ -72,7 +65,7 @@ compare_backtraces (gconstpointer a, gconstpointer b)
 {
   int order = compare_calls (a, b);
 
-  return order != 0 ? order : compare_rowids (&((const Backtrace *) a)->rowid, &((const Backtrace *) b)->rowid);
+  return order != 0 ? order : LULL_COMPARE (((const Backtrace *) a)->rowid, ((const Backtrace *) b)->rowid);
 }
 
 static void
@@ -193,6 +186,6 @@ lull_rep_survey_list_unclaimed (const LullRepSurvey *self)
   for (guint i = 0; self->backtraces != NULL && i < self->backtraces->len; i++)
     if (!g_array_index (self->backtraces, Backtrace, i).is_claimed)
       g_array_append_val (rowids, g_array_index (self->backtraces, Backtrace, i).rowid);
-  g_array_sort (rowids, compare_rowids);
+  g_array_sort (rowids, lull_compare_int64);
   return rowids;
 }

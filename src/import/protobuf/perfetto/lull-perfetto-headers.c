@@ -3,7 +3,7 @@
 #include "import/protobuf/lull-proto-trace.h"
 #include "import/protobuf/perfetto/lull-perfetto-fields.h"
 
-/* As many packets in a row hardly come about by chance. */
+/* Random bytes are unlikely to parse as this many packets in a row. */
 #define CONVINCING_PACKETS 8
 
 static void

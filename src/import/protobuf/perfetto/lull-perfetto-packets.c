@@ -399,7 +399,8 @@ read_until (Walk *self, const Block *block, LullWire *rest, const guint8 *end)
     }
 }
 
-/* If the walk does not arrive at the packet that was guessed, it reads the piece by itself. */
+/* Guesses where the piece's first packet starts, and parses ahead in parallel. If the guess proves wrong, the piece is
+ * parsed again from the true start. */
 static gboolean
 read_piece (LullBatch *batch, guint job, guint worker, gpointer data, GError **error)
 {

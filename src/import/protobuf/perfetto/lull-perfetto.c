@@ -36,7 +36,8 @@ probe (const guint8 *head, gsize size)
       if (!lull_wire_is (&packet, TRACE_PACKET, LULL_WIRE_BYTES))
         return FALSE;
 
-      /* Of a packet that is cut off, only what a short text would hardly start with counts. */
+      /* The head ends inside this packet. Short text can look like that too, so demand a large head and a known first
+       * field. */
       if (trace.damaged)
         return is_trace || (size > 4096 && lull_proto_next_in_head (&message, &field) && is_telling (&field));
       while (lull_wire_next (&message, &field))

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/lull-sorted.h"
+
 #define MAX_PLANES 65536
 #define MAX_STATS 256
 
@@ -189,7 +191,7 @@ compare_names (LullJsonValue a, LullJsonValue b)
 {
   int order = memcmp (a.text, b.text, MIN (a.length, b.length));
 
-  return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
+  return order != 0 ? order : LULL_COMPARE (a.length, b.length);
 }
 
 /* A later one replaces an earlier one of its name. */

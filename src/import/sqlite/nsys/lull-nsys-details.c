@@ -6,6 +6,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "model/lull-sorted.h"
+
 const LullFieldFormat lull_nsys_fields[] = {
   { "copyKind", N_ ("Kind of copy"), LULL_FIELD_CHOICE, LULL_CUPTI_COPY_KINDS },
   { "srcKind", N_ ("Source memory"), LULL_FIELD_CHOICE, LULL_CUPTI_MEMORY_KINDS },
@@ -66,7 +68,7 @@ compare_frames (gconstpointer a, gconstpointer b)
   const Frame *first = a;
   const Frame *second = b;
 
-  return (first->depth > second->depth) - (first->depth < second->depth);
+  return LULL_COMPARE (first->depth, second->depth);
 }
 
 void

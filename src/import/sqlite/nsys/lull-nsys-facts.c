@@ -211,26 +211,38 @@ dup_driver_version (const char *text)
   return g_strdup_printf ("%.3s.%.*s.%s", text, length - 5, text + 3, text + length - 2);
 }
 
+/* On Windows, the result starts with "Windows". */
+static const char *
+get_os (const Facts *self)
+{
+  const char *description = get_value (self, "OsDescription");
+  const char *windows = strstr (description, "Windows");
+
+  if (windows != NULL)
+    return windows;
+  if (g_str_has_prefix (get_value (self, "DEVICE_TYPE"), "Win")
+      || g_str_has_prefix (get_value (self, "SoftwarePlatform"), "Win"))
+    return "Windows";
+  return description;
+}
+
 static void
 set_machine (const Facts *self)
 {
-  const char *description = get_value (self, "OsDescription");
-  gboolean is_windows = g_str_has_prefix (get_value (self, "DEVICE_TYPE"), "Win")
-                        || g_str_has_prefix (get_value (self, "SoftwarePlatform"), "Win")
-                        || strstr (description, "Windows") != NULL;
-  const char *windows = strstr (description, "Windows");
+  const char *os = get_os (self);
   const char *host = get_value (self, "Hostname");
   g_autofree char *driver = dup_driver_version (get_value (self, "NvDriverVersion"));
   guint64 cuda = g_ascii_strtoull (get_value (self, "CudaDriverVersion"), NULL, 10);
   g_autofree char *runtime = g_strdup_printf ("CUDA %u.%u", (guint) (cuda / 1000), (guint) (cuda % 1000 / 10));
 
-  set_fact (self, LULL_FACT_OS, !is_windows ? description : windows != NULL ? windows : "Windows", LULL_PRIVACY_VENDOR);
+  set_fact (self, LULL_FACT_OS, os, LULL_PRIVACY_VENDOR);
   set_fact (self, LULL_FACT_HOST, *host != '\0' ? host : get_value (self, "DEVICE_DISPLAY_NAME"), LULL_PRIVACY_PRIVATE);
   set_fact (self, "cpu", get_value (self, "CpuDescription"), LULL_PRIVACY_VENDOR);
   set_fact (self, "cpu-cores", get_value (self, "CpuCores"), LULL_PRIVACY_VENDOR);
   set_fact (self, LULL_FACT_DRIVER, driver, LULL_PRIVACY_VENDOR);
   set_fact (self, LULL_FACT_RUNTIME, cuda != 0 ? runtime : "", LULL_PRIVACY_VENDOR);
-  set_fact (self, LULL_FACT_BATCHED, is_batched (self, is_windows) ? "WDDM" : "", LULL_PRIVACY_VENDOR);
+  set_fact (self, LULL_FACT_BATCHED, is_batched (self, g_str_has_prefix (os, "Windows")) ? "WDDM" : "",
+            LULL_PRIVACY_VENDOR);
 }
 
 /* Seconds since the epoch, or 0. */

@@ -177,7 +177,10 @@ read_region (LullScan *scan, LullSqlRow row)
   record.event.name =
       is_call || is_library ? lull_scan_name (scan, LULL_EVENT_CALL, lull_int (row, MORE)) : name_range (scan, row);
   record.event.link = is_call ? record.event.link : 0;
-  add_to_thread (scan, is_call ? LULL_TRACK_CALLS : is_library ? LULL_TRACK_LIBRARY : LULL_TRACK_RANGES, &record);
+  if (is_call)
+    add_to_thread (scan, LULL_TRACK_CALLS, &record);
+  else
+    add_to_thread (scan, is_library ? LULL_TRACK_LIBRARY : LULL_TRACK_RANGES, &record);
 }
 
 static void

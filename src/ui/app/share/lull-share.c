@@ -24,91 +24,6 @@ typedef struct
   LullShared result;
 } Order;
 
-static GStrv
-dup_inputs (const LullOpenOptions *options)
-{
-  GPtrArray *inputs = g_ptr_array_new ();
-
-  for (guint i = 0; options->paths[i] != NULL; i++)
-    g_ptr_array_add (inputs, g_strdup (options->paths[i]));
-  for (guint i = 0; options->logs != NULL && options->logs[i] != NULL; i++)
-    g_ptr_array_add (inputs, g_strdup (options->logs[i]));
-  g_ptr_array_add (inputs, NULL);
-  return (GStrv) g_ptr_array_free (inputs, FALSE);
-}
-
-static LullAnalysis *
-ref_if_any (const LullAnalysis *analysis)
-{
-  return analysis != NULL ? lull_analysis_ref (analysis) : NULL;
-}
-
-LullSnapshot *
-lull_snapshot_new (LullLoader *loader, LullTimeline *timeline)
-{
-  LullDocument *document = lull_loader_get_document (loader);
-  LullSnapshot *self = g_rc_box_new (LullSnapshot);
-  guint finding;
-
-  *self = (LullSnapshot){
-    .capture = lull_capture_ref (lull_document_get_capture (document)),
-    .analysis = ref_if_any (lull_document_get_analysis (document)),
-    .inputs = dup_inputs (lull_loader_get_options (loader)),
-    .view = lull_document_get_view (document),
-    .range = lull_document_get_range (document),
-    .theme = lull_get_current_theme (),
-    .track_state = lull_timeline_dup_track_state (timeline),
-    .tracks = lull_timeline_list_tracks (timeline),
-    .notes = g_ptr_array_ref (lull_document_get_notes (document)),
-  };
-  self->finding = lull_document_get_focus (document, &finding, &self->occurrence) ? (int) finding : -1;
-  return self;
-}
-
-LullSnapshot *
-lull_snapshot_new_pair (LullLoader *const loaders[LULL_N_SIDES], LullTimeline *const timelines[LULL_N_SIDES])
-{
-  LullSnapshot *self = lull_snapshot_new (loaders[LULL_BEFORE], timelines[LULL_BEFORE]);
-  g_autoptr (GStrvBuilder) inputs = g_strv_builder_new ();
-
-  self->after = lull_snapshot_new (loaders[LULL_AFTER], timelines[LULL_AFTER]);
-  g_strv_builder_addv (inputs, (const char **) self->inputs);
-  g_strv_builder_addv (inputs, (const char **) self->after->inputs);
-  g_strfreev (self->inputs);
-  self->inputs = g_strv_builder_end (inputs);
-  return self;
-}
-
-static void
-moment_clear (gpointer data)
-{
-  LullSnapshot *self = data;
-
-  g_clear_pointer (&self->analysis, lull_analysis_unref);
-  lull_capture_unref (self->capture);
-  lull_track_state_free (self->track_state);
-  g_array_unref (self->tracks);
-  g_ptr_array_unref (self->notes);
-  g_strfreev (self->inputs);
-  g_clear_pointer (&self->after, lull_snapshot_unref);
-}
-
-void
-lull_snapshot_unref (LullSnapshot *self)
-{
-  g_rc_box_release_full (self, moment_clear);
-}
-
-char *
-lull_snapshot_suggest_name (const LullSnapshot *self, LullNamerMode privacy, const char *suffix)
-{
-  g_autofree char *name = g_filename_display_basename (self->inputs[0]);
-
-  name[strcspn (name, ".")] = '\0';
-  return g_strconcat (privacy == LULL_NAMER_REDACT || name[0] == '\0' ? "capture" : name,
-                      self->after != NULL ? "-compared" : "", suffix, NULL);
-}
-
 LullNamerMode
 lull_get_default_privacy (void)
 {
@@ -190,16 +105,18 @@ static void
 deliver_picture (Order *order, const LullPicture *picture)
 {
   LullPictureFormat format = LULL_PICTURE_PNG;
-  cairo_surface_t *image;
 
-  if (order->path != NULL)
+  if (order->path == NULL)
     {
-      if (!lull_picture_format_from_path (order->path, &format))
-        lull_picture_format_from_path (order->share.suffix, &format);
-      save_bytes (order, lull_picture_encode (picture, format, &order->result.error));
+      cairo_surface_t *image = lull_picture_to_image (picture, &order->result.error);
+
+      order->result.texture = image != NULL ? make_texture (image) : NULL;
+      return;
     }
-  else if ((image = lull_picture_to_image (picture, &order->result.error)) != NULL)
-    order->result.texture = make_texture (image);
+
+  if (!lull_picture_format_from_path (order->path, &format))
+    lull_picture_format_from_path (order->share.suffix, &format);
+  save_bytes (order, lull_picture_encode (picture, format, &order->result.error));
 }
 
 static void
