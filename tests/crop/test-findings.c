@@ -190,6 +190,8 @@ main (int argc, char **argv)
   /* Their stretches end with the last step, or start inside a wait that spans several ranges. */
   g_test_add_data_func ("/real/accuracy", "real/accuracy.json.xz", test_stretches);
   g_test_add_data_func ("/real/short-epochs", "real/short-epochs.json.xz", test_stretches);
+  /* A pause in each step of a stretch is no garbage collection, however many more steps the run has. */
+  g_test_add_data_func ("/real/search-index", "real/search-index.json.xz", test_stretches);
   green = lull_test_shared_path ("captures/constructed/green.sqlite.zst");
   if (green != NULL)
     g_test_add_data_func ("/green-context", green, test_whole);

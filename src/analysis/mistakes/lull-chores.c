@@ -67,7 +67,7 @@ guess_checkpoints (LullInquiry *inquiry, LullMistake mistake, guint32 chain)
   const LullGraph *graph = inquiry->graph;
   const LullChain *thread = lull_graph_get_chain (graph, chain);
   g_autoptr (GArray) spans = g_array_new (FALSE, FALSE, sizeof (LullSpan));
-  guint n_steps = graph->shape->runs[thread->track->run].n_steps;
+  guint n_steps = lull_inquiry_count_steps (inquiry, chain);
 
   for (LullNodeId call = thread->first; call < thread->end; call++)
     {

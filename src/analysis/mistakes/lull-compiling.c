@@ -169,7 +169,7 @@ guess_tuning (LullInquiry *inquiry, LullMistake mistake, guint32 chain)
         }
       first = call + 1;
     }
-  for (guint i = 0; i < spans->len && spans->len <= graph->shape->runs[thread->track->run].n_steps / 2; i++)
+  for (guint i = 0; i < spans->len && spans->len <= lull_inquiry_count_steps (inquiry, chain) / 2; i++)
     lull_inquiry_add_episode (inquiry, mistake, chain, g_array_index (spans, LullSpan, i), LULL_NO_EVENT);
 }
 

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "analysis/mistakes/lull-mistakes.h"
 
 static gboolean
@@ -248,6 +250,16 @@ lull_inquiry_is_steady (const LullInquiry *self, guint32 chain, gint64 time_ns)
   const LullTrack *track = lull_graph_get_chain (self->graph, chain)->track;
 
   return lull_run_find_phase (&self->graph->shape->runs[track->run], time_ns) == LULL_PHASE_STEADY;
+}
+
+guint
+lull_inquiry_count_steps (const LullInquiry *self, guint32 chain)
+{
+  const LullRunShape *run = &self->graph->shape->runs[lull_graph_get_chain (self->graph, chain)->track->run];
+  LullSpan steady = lull_run_get_phase (run, LULL_PHASE_STEADY);
+  double inside_ns = (double) lull_span_length (lull_span_intersect (steady, self->graph->span));
+
+  return (guint) ceil (run->n_steps * (inside_ns / (double) MAX (lull_span_length (steady), 1)));
 }
 
 gboolean

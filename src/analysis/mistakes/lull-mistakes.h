@@ -128,6 +128,10 @@ LullSpan lull_inquiry_widen (const LullInquiry *self, guint32 chain, LullSpan sp
 
 gboolean lull_inquiry_is_in_episode (const LullInquiry *self, LullMistake mistake, guint32 chain, gint64 time_ns);
 gboolean lull_inquiry_is_steady (const LullInquiry *self, guint32 chain, gint64 time_ns);
+
+/* About how many steps of the thread's run lie in the window. */
+guint lull_inquiry_count_steps (const LullInquiry *self, guint32 chain);
+
 gboolean lull_inquiry_runs_python (const LullInquiry *self, guint32 chain);
 
 static inline gboolean

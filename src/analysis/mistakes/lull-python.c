@@ -91,9 +91,7 @@ guess_collections (LullInquiry *inquiry, LullMistake mistake)
     return;
   for (guint i = 0; i < pauses.stalls->len; i++)
     lengths[i] = get_pause (inquiry, &pauses, i)->cut_ns;
-  n_steps = inquiry->graph->shape
-                ->runs[lull_graph_get_chain (inquiry->graph, get_pause (inquiry, &pauses, 0)->chain)->track->run]
-                .n_steps;
+  n_steps = lull_inquiry_count_steps (inquiry, get_pause (inquiry, &pauses, 0)->chain);
   usual_ns = lull_median (lengths, pauses.stalls->len);
   for (guint i = 0; i < pauses.stalls->len; i++)
     n_alike += ABS (lengths[i] - usual_ns) <= usual_ns / 3;
