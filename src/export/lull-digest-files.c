@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "import/open/lull-archive.h"
+#include "import/open/lull-gather.h"
 #include "model/capture/lull-skew.h"
 #include "model/lull-parallel.h"
 
@@ -29,12 +30,6 @@ clear_part (gpointer data)
   g_ptr_array_unref (((Part *) data)->digests);
 }
 
-static int
-compare_naturally (gconstpointer first, gconstpointer second)
-{
-  return strverscmp (*(char *const *) first, *(char *const *) second);
-}
-
 static GPtrArray *
 list_files (const char *const *paths)
 {
@@ -55,7 +50,7 @@ list_files (const char *const *paths)
             g_ptr_array_add (files, g_steal_pointer (&path));
         }
     }
-  g_ptr_array_sort (files, compare_naturally);
+  g_ptr_array_sort (files, lull_compare_naturally);
   return files;
 }
 
@@ -89,7 +84,7 @@ holds_digest (const char *path)
   if (archive == NULL)
     return FALSE;
 
-  /* Passing a large member would mean decompressing it, and that is no digest's neighbour. */
+  /* Stops at a large member: skipping it means decompressing it, and archives of digests hold only small files. */
   for (guint i = 0; i < MAX_PROBES && !is_found && head->len < PIECE_BYTES && lull_archive_next (archive, &member); i++)
     {
       is_found = begins_digest (archive, g_byte_array_set_size (head, 0));
@@ -236,7 +231,7 @@ correct_skew (guint job, guint worker, gpointer data)
     shift_part (parts->pdata[job + 1], skew_ns);
 }
 
-/* Onto the first one's ruler. */
+/* Shifts all parts onto the first part's clock. */
 static void
 align_parts (GPtrArray *parts)
 {

@@ -68,7 +68,7 @@ dup_picture_path (const Report *self, const char *suffix)
   return g_strdup_printf ("%.*s-%s.png", (int) (find_extension (self->path) - self->path), self->path, suffix);
 }
 
-/* Only what the earlier report shows under Lull's own names: a file that is merely named like those is the user's. */
+/* Lists the pictures that the earlier report links to and that have Lull's names. Any other file is the user's. */
 static void
 list_earlier_pictures (Report *self)
 {
@@ -93,7 +93,7 @@ list_earlier_pictures (Report *self)
     }
 }
 
-/* They would pass for the new report's, and may show what that withholds. */
+/* Old pictures would be taken for part of the new report, and may show names that it withholds. */
 static gboolean
 remove_stale_pictures (const Report *self, GError **error)
 {

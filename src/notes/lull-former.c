@@ -1,6 +1,7 @@
 #include "notes/lull-former.h"
 
 #include "model/index/lull-merge.h"
+#include "model/lull-sorted.h"
 
 /* Lull 0.1 skipped a JSON event that was longer than this, if it also ended far beyond the others. */
 #define HANG_NS (600 * LULL_SECOND)
@@ -14,7 +15,7 @@ compare_ends (gconstpointer left, gconstpointer right)
   const LullSpan *a = left;
   const LullSpan *b = right;
 
-  return (a->end_ns > b->end_ns) - (a->end_ns < b->end_ns);
+  return LULL_COMPARE (a->end_ns, b->end_ns);
 }
 
 static LullExtent
@@ -125,8 +126,8 @@ guess_without_unknown_work (const LullCapture *alone, LullFormerFunc func, gpoin
   func (lull_fingerprint_extent (extent), data);
 }
 
-/* Any choice of kinds may have been one kind, or all that was read. An event that never ended lasted until the last of
- * those that were read. */
+/* Tries every combination of track kinds: an older version may have merged them, or read only those. An event that
+ * never ended lasted until the last of those that were read. */
 static void
 guess_mixtures (const LullFile *file, const LullCapture *alone, LullFormerFunc func, gpointer data)
 {

@@ -1,5 +1,7 @@
 #include "notes/lull-note.h"
 
+#include "model/lull-sorted.h"
+
 LullNote *
 lull_note_new (LullSpan span)
 {
@@ -50,7 +52,7 @@ compare_notes (gconstpointer a, gconstpointer b)
   const LullNote *second = *(LullNote *const *) b;
 
   if (first->span.start_ns != second->span.start_ns)
-    return first->span.start_ns < second->span.start_ns ? -1 : 1;
+    return LULL_COMPARE (first->span.start_ns, second->span.start_ns);
   return g_strcmp0 (first->id, second->id);
 }
 

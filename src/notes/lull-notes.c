@@ -88,7 +88,7 @@ read_place (LullNotebook *notebook, const LullHome *home, LullFingerprint finger
   return TRUE;
 }
 
-/* Failing the capture's own, the place in another file of its notes will do. */
+/* Reads the place saved for this capture, or else the one in any other file that holds its notes. */
 static void
 load_place (LullNotebook *notebook)
 {

@@ -229,7 +229,7 @@ write_track (LullCropWriter *self, const LullTrack *track)
   lull_crop_close (self, '}');
 }
 
-/* Streams come last, so that what is said of one stands against what the SYNCS track of the same stream lacks. */
+/* SYNCS tracks come first. Both kinds describe a stream, and on reading, the later and fuller description wins. */
 static void
 write_tracks (LullCropWriter *self, const Used *used)
 {
@@ -256,7 +256,7 @@ typedef struct
   guint64 *next_links; /* by track: it has no record from that link up to this one */
 } Syncs;
 
-/* Most calls have none, and their links rise, so one search answers for many. */
+/* Most calls have no sync record, and their correlation ids rise, so one search rules out many calls. */
 static gboolean
 has_record (const LullTrack *track, guint64 link, guint64 *next_link)
 {

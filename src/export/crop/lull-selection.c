@@ -3,6 +3,7 @@
 #include "export/crop/lull-scope.h"
 #include "model/capture/lull-links.h"
 #include "model/index/lull-merge.h"
+#include "model/lull-sorted.h"
 
 /* How much work is followed across each edge of the stretch on one lane; several times what a launch queue holds. */
 #define MAX_IN_FLIGHT 8192
@@ -48,7 +49,7 @@ keep_launch (LullSelection *self, LullEventRef work)
     keep (self, call, FALSE);
 }
 
-/* Keeps an event with its other half, and the ranges that name it. */
+/* Keeps an event, its launch or the work that it launched, and the ranges around it. */
 static void
 keep_related (LullSelection *self, LullEventRef ref)
 {
@@ -93,7 +94,8 @@ keep_chain (LullSelection *self, const LullFinding *finding, const LullOccurrenc
 
       keep_related (self, link->event);
       keep (self, link->event, TRUE);
-      if ((extras = self->shares[link->event.track].extras) == NULL)
+      extras = self->shares[link->event.track].extras;
+      if (extras == NULL)
         continue;
       kept = &g_array_index (extras, LullExtra, extras->len - 1);
 
@@ -319,7 +321,7 @@ reach_out (LullSelection *self, const LullAnalysis *analysis, const guint8 *trac
   keep_all_in_flight (self, tracks, reach.end_ns);
 }
 
-/* A quiet stretch of these tracks is evidence too, provided that the track is there. */
+/* On these tracks the absence of events is evidence too, so the crop keeps them even when they are empty. */
 static gboolean
 tells_by_silence (const LullTrack *track)
 {
@@ -350,8 +352,8 @@ compare_kept (const LullEvent *a, LullEventRef a_ref, const LullEvent *b, LullEv
   if (lull_event_precedes (a, b) || lull_event_precedes (b, a))
     return lull_event_precedes (a, b) ? -1 : 1;
   if (a_ref.lane != b_ref.lane)
-    return a_ref.lane < b_ref.lane ? -1 : 1;
-  return (a_ref.position > b_ref.position) - (a_ref.position < b_ref.position);
+    return LULL_COMPARE (a_ref.lane, b_ref.lane);
+  return LULL_COMPARE (a_ref.position, b_ref.position);
 }
 
 static int
@@ -483,13 +485,14 @@ lull_selection_foreach (const LullSelection *self, const LullTrack *track, LullK
   while ((event = lull_merge_next (merge, &ref)) != NULL && event->start_ns < share->span.end_ns)
     {
       const LullExtra *next = NULL;
+      gboolean is_extra;
 
       if (!visit_extras (share, &position, event, func, data))
         return FALSE;
       if (share->extras != NULL && position < share->extras->len)
         next = &g_array_index (share->extras, LullExtra, position);
-      if (next != NULL && lull_event_ref_equal (next->ref, ref) ? !func (&next->event, ref, next->is_evidence, data)
-                                                                : !func (event, ref, FALSE, data))
+      is_extra = next != NULL && lull_event_ref_equal (next->ref, ref);
+      if (!func (is_extra ? &next->event : event, ref, is_extra && next->is_evidence, data))
         return FALSE;
     }
   return visit_extras (share, &position, NULL, func, data);

@@ -166,7 +166,10 @@ set_heading (LullPage *page, LullHeading level, const char *text)
 {
   page->follows_heading = FALSE;
   start_block (page);
-  page->indent = level == LULL_HEADING_ITEM ? 3 : level == LULL_HEADING_SECTION ? 2 : 0;
+  if (level == LULL_HEADING_ITEM)
+    page->indent = 3;
+  else
+    page->indent = level == LULL_HEADING_SECTION ? 2 : 0;
   if (page->style.is_fitted)
     put_prose (page, BOLD, text, 0, page->indent);
   else

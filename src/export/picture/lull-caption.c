@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "export/lull-story.h"
 #include "model/capture/lull-labels.h"
 
 /* In logical pixels. */
@@ -142,19 +143,6 @@ keep_within (LullCaption *self, int max_height)
 
 /* The heading */
 
-static char *
-name_capture (const LullPicture *picture)
-{
-  const LullCapture *capture = picture->capture;
-  const char *title = lull_namer_apply_user (picture->namer, capture->sources[0].title);
-  guint n_more = capture->n_sources - 1;
-
-  if (n_more == 0)
-    return g_strdup (title);
-  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s and %u more file", "%s and %u more files", n_more), title,
-                          n_more);
-}
-
 static void
 append_finding_facts (GString *facts, const LullPicture *picture)
 {
@@ -176,7 +164,7 @@ lull_caption_add_heading (LullCaption *self, LullSpan span)
 {
   const LullPicture *picture = self->picture;
   gint64 resolution_ns = MAX (1, lull_span_length (span) / 100);
-  g_autofree char *name = name_capture (picture);
+  g_autofree char *name = lull_story_dup_title (&(LullStory){ .capture = picture->capture, .namer = picture->namer });
   g_autoptr (GString) facts = g_string_new (NULL);
   g_autoptr (LullWords) words = NULL;
   const char *title = name;

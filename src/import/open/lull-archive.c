@@ -117,9 +117,10 @@ get_name (LullArchive *self, struct archive_entry *entry)
 
   if (archive_format (self->archive) == ARCHIVE_FORMAT_RAW)
     return "";
-  if ((name = archive_entry_pathname_utf8 (entry)) == NULL && (name = archive_entry_pathname (entry)) == NULL)
-    return "?";
-  return name;
+  name = archive_entry_pathname_utf8 (entry);
+  if (name == NULL)
+    name = archive_entry_pathname (entry);
+  return name != NULL ? name : "?";
 }
 
 gboolean

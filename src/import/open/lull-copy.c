@@ -60,7 +60,8 @@ move_to_scratch (LullCopy *self)
   g_autoptr (LullCacheDraft) draft = g_steal_pointer (&self->draft);
 
   self->fd = -1;
-  if ((self->scratch = lull_opening_get_scratch (self->opening, NULL)) == NULL)
+  self->scratch = lull_opening_get_scratch (self->opening, NULL);
+  if (self->scratch == NULL)
     return FALSE;
 
   self->path = lull_scratch_dup_new_path (self->scratch);

@@ -45,12 +45,12 @@ lull_mark_evident_duplicates (GPtrArray *inputs)
   for (guint i = 0; i < inputs->len; i++)
     {
       LullInput *input = inputs->pdata[i];
-      char *stem;
+      char *stem = lull_input_is (input, LULL_CONTENT_CAPTURE) ? dup_stem (input, ".sqlite") : NULL;
 
       if (is_usable (input) && input->identity != NULL)
         input->is_duplicate =
             !g_hash_table_add (identities, g_strdup_printf ("%d %s", input->content, input->identity));
-      if (lull_input_is (input, LULL_CONTENT_CAPTURE) && (stem = dup_stem (input, ".sqlite")) != NULL)
+      if (stem != NULL)
         g_hash_table_insert (exports, stem, input);
     }
 
@@ -307,7 +307,8 @@ lull_add_duplicates_as_left_out (const GPtrArray *inputs, LullCapture *capture)
 
       for (; kept->repeated != NULL; kept = kept->repeated)
         shift_ns = lull_add_wrapping (shift_ns, kept->to_repeated_ns);
-      if (kept != input && (source = g_hash_table_lookup (sources, kept->index)) != NULL)
+      source = kept != input ? g_hash_table_lookup (sources, kept->index) : NULL;
+      if (source != NULL)
         lull_capture_add_left_out (capture, (LullFile){ input->index, (guint) (source - capture->sources),
                                                         lull_add_wrapping (shift_ns, source->offset_ns) });
     }

@@ -21,21 +21,15 @@ typedef struct
 } Walk;
 
 int
-lull_compare_naturally (const char *a, const char *b)
+lull_compare_naturally (gconstpointer a, gconstpointer b)
 {
-  return strverscmp (a, b);
-}
-
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return lull_compare_naturally (*(const char *const *) a, *(const char *const *) b);
+  return strverscmp (*(const char *const *) a, *(const char *const *) b);
 }
 
 static int
 compare_inputs (gconstpointer a, gconstpointer b)
 {
-  return lull_compare_naturally ((*(LullInput *const *) a)->name, (*(LullInput *const *) b)->name);
+  return strverscmp ((*(LullInput *const *) a)->name, (*(LullInput *const *) b)->name);
 }
 
 /* Hidden files, and what SQLite keeps beside a database. */
@@ -61,7 +55,7 @@ list_folder (const char *path)
     if (!is_passed_over (entry->d_name))
       g_ptr_array_add (paths, g_build_filename (path, entry->d_name, NULL));
   closedir (folder);
-  g_ptr_array_sort (paths, compare_names);
+  g_ptr_array_sort (paths, lull_compare_naturally);
   return paths;
 }
 
@@ -171,7 +165,7 @@ dup_without_digits (const char *text)
   return g_string_free (rest, FALSE);
 }
 
-/* The user's order holds, but for names that differ only in numbers: a shell lists rank10 before rank2. */
+/* Keeps the user's order, but sorts names that differ only in numbers: a shell lists rank10 before rank2. */
 static GPtrArray *
 order_paths (const char *const *paths)
 {
@@ -195,7 +189,7 @@ order_paths (const char *const *paths)
 
   for (guint i = 0; i < groups->len; i++)
     {
-      g_ptr_array_sort (groups->pdata[i], compare_names);
+      g_ptr_array_sort (groups->pdata[i], lull_compare_naturally);
       g_ptr_array_extend (ordered, groups->pdata[i], NULL, NULL);
     }
   return ordered;

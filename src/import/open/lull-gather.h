@@ -8,5 +8,5 @@
  * A container stays in the list, ahead of its members. */
 GPtrArray *lull_gather (LullOpening *opening, const char *const *paths, GCancellable *cancellable);
 
-/* Orders "rank2" before "rank10". */
-int lull_compare_naturally (const char *a, const char *b);
+/* For g_ptr_array_sort() on strings: orders "rank2" before "rank10". */
+int lull_compare_naturally (gconstpointer a, gconstpointer b);

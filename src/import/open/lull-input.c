@@ -179,7 +179,8 @@ lull_input_use_file (LullInput *self, const char *path)
     self->path = g_strdup (path);
 
   self->state = dup_state (self->path);
-  if ((checksum = inspect (self, &status)) != NULL)
+  checksum = inspect (self, &status);
+  if (checksum != NULL)
     self->identity = g_strconcat (self->state, checksum, NULL);
 }
 
@@ -207,7 +208,8 @@ lull_input_use_entry (LullInput *self, const char *key)
   forget_bytes (self);
   self->pin = pin;
   self->path = g_strdup (lull_cache_pin_get_path (pin));
-  if ((checksum = inspect (self, &status)) != NULL)
+  checksum = inspect (self, &status);
+  if (checksum != NULL)
     self->identity = g_strdup_printf ("%s %" G_GUINT64_FORMAT " %s", key, self->size, checksum);
   return TRUE;
 }

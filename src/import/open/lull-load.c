@@ -9,7 +9,7 @@
 /* Smaller files have too few jobs to fill the cores, so several are read at once. */
 #define LARGE_FILE_BYTES (32 << 20)
 
-/* Launches are read by the hundred thousand, and a look at the file costs more than reading one. */
+/* Checking that the file is unchanged costs more than reading a launch, so it is done only once for this many. */
 #define LAUNCHES_PER_LOOK 256
 
 typedef struct
@@ -69,8 +69,10 @@ build (LullOpenTask *task, const char *key, GError **error)
   /* Most exports do not say which version recorded them. The importer replaces this if it knows better. */
   if (input->is_report && input->remark[0] != '\0')
     lull_builder_set_fact (builder, LULL_FACT_TOOL_VERSION, input->remark, LULL_PRIVACY_VENDOR);
-  if (!input->importer->read (input->path, input->title, builder, error)
-      || (index = lull_builder_finish (builder, &stored, error)) == NULL)
+  if (!input->importer->read (input->path, input->title, builder, error))
+    return NULL;
+  index = lull_builder_finish (builder, &stored, error);
+  if (index == NULL)
     return NULL;
 
   if (draft != NULL)

@@ -30,7 +30,7 @@ check_named (const GPtrArray *inputs, gboolean is_strict, GError **error)
   return TRUE;
 }
 
-/* How much this file's fate tells about why nothing opened. */
+/* When nothing opened, the file with the highest rating gives the error message. */
 static int
 rate_explanation (const LullInput *input)
 {
@@ -63,7 +63,7 @@ explain_nothing (const GPtrArray *inputs, GError **error)
     g_set_error (error, LULL_ERROR, LULL_ERROR_NOT_A_CAPTURE, _ ("“%s” holds no capture."), best->name);
 }
 
-/* The user's word that a file is a log counts for more than its first lines. */
+/* A file given with --log is read as a log, whatever its first lines look like. */
 static void
 take_as_logs (GPtrArray *logs)
 {
@@ -208,7 +208,7 @@ combine (GPtrArray *inputs, const LullOpenOptions *options, GCancellable *cancel
       return NULL;
     }
 
-  /* That first look kept the files apart, to compare them. */
+  /* That first capture kept each file as a source of its own, so that duplicates can be found. */
   if (capture->n_sources > 1)
     {
       lull_mark_repeated_sources (inputs, capture);
@@ -246,7 +246,8 @@ lull_open (const LullOpenOptions *options, GCancellable *cancellable, GError **e
   g_return_val_if_fail (options->paths != NULL && options->paths[0] != NULL, NULL);
 
   opening = lull_opening_new (options, cancellable);
-  if ((inputs = gather (opening, options, cancellable, error)) == NULL)
+  inputs = gather (opening, options, cancellable, error);
+  if (inputs == NULL)
     return NULL;
 
   if (!load (opening, inputs, cancellable, error))
@@ -265,15 +266,23 @@ peek (const char *path, guint8 head[LULL_HEAD_BYTES], gsize *size)
   int fd;
 
   *size = 0;
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || (fd = open (path, O_RDONLY | O_CLOEXEC)) < 0)
+  fd = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+  if (fd < 0)
     return content;
 
-  if ((n_read = pread (fd, head, LULL_HEAD_BYTES, 0)) >= 0)
-    content = lull_detect (head, *size = (gsize) n_read, path);
+  n_read = pread (fd, head, LULL_HEAD_BYTES, 0);
+  if (n_read >= 0)
+    {
+      *size = (gsize) n_read;
+      content = lull_detect (head, *size, path);
+    }
   if (content == LULL_CONTENT_CONTAINER)
     archive = lull_archive_new (fd);
   if (archive != NULL && lull_archive_next (archive, &member) && member.name[0] == '\0')
-    content = lull_detect (head, *size = lull_archive_read (archive, head, LULL_HEAD_BYTES), path);
+    {
+      *size = lull_archive_read (archive, head, LULL_HEAD_BYTES);
+      content = lull_detect (head, *size, path);
+    }
   close (fd);
   return content;
 }

@@ -111,7 +111,7 @@ lull_open_task_advance (LullOpenTask *self, double fraction)
   opening->done_weight += (fraction - self->fraction) * self->weight;
   self->fraction = fraction;
 
-  /* A stage that the cache answers goes by without a word. */
+  /* A stage that finishes at once, from the cache, reports no progress. */
   if (opening->options->on_progress == NULL || now_us < opening->next_progress_us
       || (fraction == 1 && opening->next_progress_us == 0))
     return;
@@ -177,8 +177,10 @@ lull_open_task_preview (LullOpenTask *self, const LullImporter *importer, const 
   LullIndex *index;
   gboolean stored;
 
-  if (!importer->read (path, self->input->title, builder, NULL)
-      || (index = lull_builder_finish (builder, &stored, NULL)) == NULL)
+  if (!importer->read (path, self->input->title, builder, NULL))
+    return;
+  index = lull_builder_finish (builder, &stored, NULL);
+  if (index == NULL)
     return;
 
   locker = g_mutex_locker_new (&self->opening->lock);

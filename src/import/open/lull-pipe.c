@@ -44,7 +44,8 @@ drain (LullInput *self, LullOpening *opening, int fd, GCancellable *cancellable)
                    _ ("“%s” is a pipe, and nothing came through it."), self->name);
       return;
     }
-  if ((copy = lull_copy_new (opening, NULL, self->title, &self->error)) == NULL)
+  copy = lull_copy_new (opening, NULL, self->title, &self->error);
+  if (copy == NULL)
     return;
 
   /* The head of what will be refused is enough, and the rest may never end. */

@@ -130,7 +130,8 @@ copy_member (Unpacker *self, LullArchive *archive, gssize size, LullCopy *copy, 
           self->has_previewed = TRUE;
         }
 
-      if ((size = fill_buffer (self, archive, BUFFER_BYTES, error)) < 0)
+      size = fill_buffer (self, archive, BUFFER_BYTES, error);
+      if (size < 0)
         break;
       has_more = size == BUFFER_BYTES;
     }
@@ -277,7 +278,8 @@ lull_unpack (LullOpenTask *task)
 
   if (key != NULL && restore (container, key))
     return;
-  if ((self.outer_fd = open (container->path, O_RDONLY | O_CLOEXEC)) < 0)
+  self.outer_fd = open (container->path, O_RDONLY | O_CLOEXEC);
+  if (self.outer_fd < 0)
     {
       lull_input_fail_with_errno (container, errno);
       return;

@@ -13,8 +13,8 @@
 static gboolean
 keep (LullOpenTask *task, const char *path, const char *key, GError **error)
 {
-  g_autofree char *kept = NULL;
-  LullScratch *scratch;
+  LullScratch *scratch = key == NULL ? lull_opening_get_scratch (task->opening, NULL) : NULL;
+  g_autofree char *kept = scratch != NULL ? lull_scratch_dup_new_path (scratch) : NULL;
 
   if (key != NULL)
     {
@@ -22,8 +22,7 @@ keep (LullOpenTask *task, const char *path, const char *key, GError **error)
       if (lull_cache_adopt (path, key) && lull_input_use_entry (task->input, key))
         return TRUE;
     }
-  else if ((scratch = lull_opening_get_scratch (task->opening, NULL)) != NULL
-           && rename (path, kept = lull_scratch_dup_new_path (scratch)) == 0)
+  else if (kept != NULL && rename (path, kept) == 0)
     {
       lull_input_use_scratch (task->input, scratch, kept);
       return TRUE;

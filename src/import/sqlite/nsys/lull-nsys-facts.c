@@ -317,7 +317,7 @@ set_clock (const Facts *self)
   return utc_ns;
 }
 
-/* A file of several ranks is no one rank's. */
+/* Sets the rank only if the file holds a single one. */
 static void
 set_rank (const Facts *self)
 {

@@ -124,7 +124,7 @@ lull_nsys_read_graph (LullScan *scan, LullSqlRow row)
   add_work (scan, LULL_TRACK_STREAM, row, &event);
 }
 
-/* Whatever it was, its stream was not idle. */
+/* Work of an unknown kind is kept, so that its stream does not look idle. */
 void
 lull_nsys_read_unknown_work (LullScan *scan, LullSqlRow row)
 {
