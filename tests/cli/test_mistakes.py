@@ -438,7 +438,9 @@ class Balance(MistakeTest):
         self.assertEqual(answer["steps"]["count"], 8)
 
     def test_waiting_for_a_pausing_rank_is_bound_by_the_host(self):
-        self.assertEqual(self.stalls(job(ALL_REDUCE, [2 * MS] * 4, pause=20 * MS))["bound"], "host")
+        name = self.write(job(ALL_REDUCE, [2 * MS] * 4, pause=20 * MS))
+        self.assertEqual(self.ask("stalls", name)["bound"], "host")
+        self.assertIn("Waiting for a late rank", self.lull("stalls", name).stdout)
 
     def test_says_when_ranks_are_missing(self):
         name = self.write(job(ALL_REDUCE, [10 * MS] * 3, pause=20 * MS))

@@ -260,6 +260,10 @@ class WhatIf(SketchTest):
         text = self.lull("stalls", self.write(pipeline()), "--what-if", "gemm=0.5").stdout
         self.assertRegex(text, r"would take 9\d(\.\d)? ms instead of 129 ms, 28% less")
 
+    def test_a_change_too_small_to_show_is_not_spelled_out(self):
+        name = self.write(busy(launching(("filter", 10 * MS), ("tidy", 30))))
+        self.assertIn("would still take about 120 ms", self.lull("stalls", name, "--what-if", "tidy=0.5").stdout)
+
     def test_is_absent_unless_asked_for(self):
         self.assertNotIn("what_if", self.stalls(pipeline()))
 

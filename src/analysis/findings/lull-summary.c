@@ -229,7 +229,13 @@ lull_summary_slices (const LullBreakdown *breakdown)
   add_slice (slices, _ ("Compute"), (LullSlice){ .kind = LULL_SLICE_COMPUTE, .length_ns = breakdown->compute_ns },
              whole_ns);
   add_slice (slices, _ ("Communication"),
-             (LullSlice){ .kind = LULL_SLICE_COMMUNICATION, .length_ns = breakdown->communication_ns }, whole_ns);
+             (LullSlice){ .kind = LULL_SLICE_COMMUNICATION,
+                          .length_ns = breakdown->communication_ns - breakdown->late_host_ns },
+             whole_ns);
+  add_slice (slices, _ ("Waiting for a late rank"),
+             (LullSlice){
+                 .kind = LULL_SLICE_CAUSE, .cause = LULL_CAUSE_COLLECTIVE_WAIT, .length_ns = breakdown->late_host_ns },
+             whole_ns);
   add_slice (slices, _ ("Copies"), (LullSlice){ .kind = LULL_SLICE_COPY, .length_ns = breakdown->copy_ns }, whole_ns);
   for (guint i = 0; i < causes->len; i++)
     {
@@ -272,6 +278,8 @@ lull_summary_dup_forecast (const LullAnalysis *analysis, const LullForecast *for
   if (share < LULL_SMALLEST_SHARE / 10)
     return g_strdup_printf (_ ("The run would still take %s: it does not wait for this work."),
                             lull_format_duration (analysis->run_ns).text);
+  if (g_str_equal (lull_format_duration (forecast->run_ns).text, lull_format_duration (analysis->run_ns).text))
+    return g_strdup_printf (_ ("The run would still take about %s."), lull_format_duration (analysis->run_ns).text);
   /* Translators: the last is a whole sentence. */
   return g_strdup_printf (forecast->gain_ns > 0 ? _ ("The run would take %s instead of %s, %s less. %s")
                                                 : _ ("The run would take %s instead of %s, %s more. %s"),

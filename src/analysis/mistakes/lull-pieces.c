@@ -100,7 +100,7 @@ const LullMistakeInfo lull_unfused_attention = {
     .titles = { { N_ ("Attention runs as separate products and a softmax, not as one fused kernel") } },
     .explanation = { { N_ ("{where} spent {time} in kernels such as {culprit}.") }, { N_ ("Each of them reads and writes the whole matrix of attention scores, which a fused kernel never stores.") } },
     .evidence = { { N_ ("A softmax lies between two matrix products, with only elementwise kernels beside it. The gain assumes that these take a quarter of their time.") } },
-    .advice = { { N_ ("Use torch.nn.functional.scaled_dot_product_attention, in half precision, or attn_implementation=\"sdpa\" in Transformers. Do not ask for the attention weights, which rules the fused kernel out."), .platform = LULL_FOR_TORCH },
+    .advice = { { N_ ("Use F.scaled_dot_product_attention in half precision, or attn_implementation=\"sdpa\" in Transformers. Do not ask for the attention weights, which rules the fused kernel out."), .platform = LULL_FOR_TORCH },
                 { N_ ("Use jax.nn.dot_product_attention with implementation=\"cudnn\"."), .platform = LULL_FOR_JAX },
                 { N_ ("Use a fused attention kernel, such as FlashAttention or cuDNN’s.") } },
   },
