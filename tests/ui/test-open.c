@@ -170,6 +170,9 @@ test_align_starts (void)
   capture = lull_document_get_capture (get_document (window));
   g_assert_cmpint (capture->sources[0].span.start_ns, ==, capture->sources[1].span.start_ns);
   assert_same_span (lull_document_get_view (get_document (window)), capture->span);
+
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.page", "s", "statistics");
+  wait_for_text (window, "--align starts");
 }
 
 static void

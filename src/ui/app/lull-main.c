@@ -66,7 +66,8 @@ parse_arguments (int argc, char **argv, Arguments *arguments, LullOpenOptions *o
     .paths = (const char *const *) arguments->paths,
     .logs = (const char *const *) arguments->logs,
     .has_log_offset = arguments->log_offset != NULL,
-    .alignment = g_strcmp0 (arguments->alignment, "starts") == 0 ? LULL_ALIGN_STARTS : LULL_ALIGN_CLOCKS,
+    .alignment = arguments->alignment != NULL && g_str_has_prefix (arguments->alignment, "start") ? LULL_ALIGN_STARTS
+                                                                                                  : LULL_ALIGN_CLOCKS,
     .has_alignment = arguments->alignment != NULL,
   };
   return !options->has_log_offset || lull_time_parse (arguments->log_offset, &options->log_offset_ns, error);

@@ -12,6 +12,7 @@ struct _LullDocument
   GObject parent_instance;
 
   GStrv paths;
+  LullAlignment alignment;
   LullCapture *capture;
   LullAnalysis *analysis;
   gboolean is_loaded;
@@ -151,6 +152,18 @@ const char *const *
 lull_document_get_paths (LullDocument *self)
 {
   return (const char *const *) self->paths;
+}
+
+void
+lull_document_set_alignment (LullDocument *self, LullAlignment alignment)
+{
+  self->alignment = alignment;
+}
+
+LullAlignment
+lull_document_get_alignment (LullDocument *self)
+{
+  return self->alignment;
 }
 
 void

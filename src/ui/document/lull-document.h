@@ -23,6 +23,10 @@ G_DECLARE_FINAL_TYPE (LullDocument, lull_document, LULL, DOCUMENT, GObject)
 LullDocument *lull_document_new (const char *const *paths);
 const char *const *lull_document_get_paths (LullDocument *self);
 
+/* How the files were lined up, which the times of the capture depend on. */
+void lull_document_set_alignment (LullDocument *self, LullAlignment alignment);
+LullAlignment lull_document_get_alignment (LullDocument *self);
+
 /* These reference their argument, which may be NULL. A new capture clears the analysis, selection and focus. */
 void lull_document_set_capture (LullDocument *self, const LullCapture *capture, gboolean is_loaded);
 void lull_document_set_analysis (LullDocument *self, const LullAnalysis *analysis);

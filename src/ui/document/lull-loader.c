@@ -86,6 +86,7 @@ accept_capture (LullLoader *self, Run *run, const LullCapture *capture)
   lull_open_options_free (self->options);
   self->options = lull_open_options_copy (run->options);
 
+  lull_document_set_alignment (self->document, self->options->alignment);
   lull_document_set_capture (self->document, capture, TRUE);
   set_state (self, LULL_LOADER_ANALYSING, NULL);
   lull_timing_report ("loaded");

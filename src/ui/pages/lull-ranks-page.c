@@ -307,7 +307,7 @@ lull_ranks_page_refresh (LullToolPage *page)
 
   if (analysis == NULL)
     {
-      lull_tool_page_show_message (page, _ ("Still Analysing"),
+      lull_tool_page_show_message (page, _ ("Still Analyzing"),
                                    _ ("The ranks are compared once the stalls have been found."));
       return;
     }

@@ -256,10 +256,11 @@ lull_stats_page_refresh (LullToolPage *page)
   static const LullJobKind computing = { compute, take_stats, job_free };
   LullStatsPage *self = LULL_STATS_PAGE (page);
   LullGroup group = gtk_drop_down_get_selected (self->group);
-  LullScope scope = lull_document_get_scope (lull_tool_page_get_document (self));
+  LullDocument *document = lull_tool_page_get_document (self);
+  LullScope scope = lull_document_get_scope (document);
   gboolean has_command = scope.tracks == NULL && scope.search == NULL;
-  g_autofree char *command =
-      lull_stats_dup_command (lull_document_get_paths (lull_tool_page_get_document (self)), group, scope.span);
+  g_autofree char *command = lull_stats_dup_command (lull_document_get_paths (document),
+                                                     lull_document_get_alignment (document), group, scope.span);
   Job *job;
 
   gtk_label_set_text (self->command, has_command ? command : "");

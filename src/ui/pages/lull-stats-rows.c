@@ -141,12 +141,14 @@ append_time (GString *command, const char *option, gint64 time_ns)
 }
 
 char *
-lull_stats_dup_command (const char *const *paths, LullGroup group, LullSpan span)
+lull_stats_dup_command (const char *const *paths, LullAlignment alignment, LullGroup group, LullSpan span)
 {
   GString *command = g_string_new ("lull stats");
 
   for (guint i = 0; paths[i] != NULL; i++)
     append_path (command, paths[i]);
+  if (alignment == LULL_ALIGN_STARTS)
+    g_string_append (command, " --align starts");
   g_string_append_printf (command, " --by %s", lull_group_get_id (group));
   if (span.start_ns > -LULL_TIME_MAX)
     append_time (command, "--from", span.start_ns);

@@ -35,4 +35,4 @@ void lull_stats_fill_row (const LullStats *self, const LullCapture *capture, gui
 char *lull_stats_dup_summary (const LullStats *self);
 
 /* Returns: (transfer full): quoted for a shell. */
-char *lull_stats_dup_command (const char *const *paths, LullGroup group, LullSpan span);
+char *lull_stats_dup_command (const char *const *paths, LullAlignment alignment, LullGroup group, LullSpan span);
