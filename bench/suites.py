@@ -245,7 +245,7 @@ def tenfold(bench: Bench) -> None:
     captures = [bench.input(shapes.server, seconds) for seconds in (60, 600)]
     for command in ("info", "stalls"):
         small, large = (bench.time([bench.lull, command, path], cold=True, data_limit=4 * GIB) for path in captures)
-        print_row(f"First `{command}`, with data capped at 4 GiB", describe(large), large.seconds / small.seconds / 10, 1.3, "× growth")
+        print_row(f"First `{command}`, with data capped at 4 GiB", describe(large), large.seconds / small.seconds / 10, 1.2, "× growth")
     print_row("A frame, 99th percentile", "", bench.interact(captures[1])["frame-p99"] * 1000, 8, " ms")
 
 
