@@ -165,6 +165,32 @@ test_semaphore_producer (void)
   g_assert_null (strstr (later, "draw shadows"));
 }
 
+/* Each launch is nearly all loading, and the GPU waits for it. */
+static LullCause
+blame_loading_launches (gint64 load_us)
+{
+  LullScene *scene = begin ();
+  g_autoptr (LullAnalysis) analysis = NULL;
+
+  for (gint64 i = 0, now = 1000; i < 200; i++, now += load_us + 10)
+    {
+      lull_scene_call (scene, "cudaLaunchKernel", LULL_ROLE_LAUNCH, now, now + load_us + 4);
+      lull_scene_kernel (scene, 7, "tiny", LULL_ROLE_NONE, now + load_us + 6, now + load_us + 8);
+      lull_scene_add (scene, LULL_TRACK_OVERHEAD, LULL_EVENT_OVERHEAD, "Lazy Function Loading", LULL_ROLE_MODULE_LOAD,
+                      now + 2, now + 2 + load_us);
+    }
+  analysis = analyze (scene);
+  g_assert_cmpuint (analysis->n_findings, >, 0);
+  return analysis->findings[0].cause;
+}
+
+static void
+test_brief_loading (void)
+{
+  g_assert_cmpint (blame_loading_launches (30), ==, LULL_CAUSE_LAUNCH_BOUND);
+  g_assert_cmpint (blame_loading_launches (300), ==, LULL_CAUSE_MODULE_LOAD);
+}
+
 static void
 test_submit_batching (void)
 {
@@ -414,5 +440,6 @@ main (int argc, char **argv)
   g_test_add_func ("/rules/library-start-and-unrecorded-copy", test_library_start_and_unrecorded_copy);
   g_test_add_func ("/rules/why-for-small-waits", test_why_for_small_waits);
   g_test_add_func ("/rules/semaphore-producer", test_semaphore_producer);
+  g_test_add_func ("/rules/brief-loading", test_brief_loading);
   return g_test_run ();
 }

@@ -250,8 +250,8 @@ ask_witnesses (Part *part, const LullTrack *const *witnesses, guint n_witnesses,
     {
       LullSpan waiting = lull_span_intersect (lull_event_span (&wait.event), span);
       LullRole role = lull_shape_get_role (shape, wait.event.name);
-      gboolean is_overhead =
-          wait.event.kind == LULL_EVENT_OVERHEAD && (role == LULL_ROLE_PROFILER || role == LULL_ROLE_MODULE_LOAD);
+      gboolean is_loading = role == LULL_ROLE_MODULE_LOAD && lull_event_get_duration (&wait.event) >= LULL_DELAY_NS;
+      gboolean is_overhead = wait.event.kind == LULL_EVENT_OVERHEAD && (role == LULL_ROLE_PROFILER || is_loading);
 
       if (lull_span_length (waiting) == 0
           || !(is_overhead || wait.event.kind == LULL_EVENT_OFF_CPU || lull_role_has (role, LULL_TRAIT_OFF_CPU)))

@@ -70,7 +70,9 @@ rule_overhead_on (const LullGraph *graph, LullNodeId call, const LullTrack *trac
 
   if (!lull_find_longest (track, stall->span, &record))
     return FALSE;
-  if (lull_find_dominant (graph->capture, track, stall->span, LULL_ROLE_MODULE_LOAD, &record) >= half_ns)
+  /* Loading one small kernel is within the ordinary cost of a launch. */
+  if (lull_find_dominant (graph->capture, track, stall->span, LULL_ROLE_MODULE_LOAD, &record)
+      >= MAX (half_ns, LULL_DELAY_NS))
     blame_call (graph, call, LULL_CAUSE_MODULE_LOAD, LULL_CONFIDENCE_RECORDED, stall);
   else if (lull_find_dominant (graph->capture, track, stall->span, LULL_ROLE_QUEUE_FULL, &record) >= half_ns)
     {
