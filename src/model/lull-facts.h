@@ -135,7 +135,7 @@ typedef struct
 #define LULL_FACT_PACE "pace-ns"
 #define LULL_FACT_STARTUP_END "startup-end-ns" /* these two have a time for each run, with spaces between */
 #define LULL_FACT_STEADY_END "steady-end-ns"
-#define LULL_FACT_SLOW_RUNS "slow-runs" /* present if every slow run of a kernel has LULL_EVENT_SLOW */
+#define LULL_FACT_SLOW_RUNS "slow-runs"            /* present if every slow run of a kernel has LULL_EVENT_SLOW */
 #define LULL_FACT_STRETCH_START "stretch-start-ns" /* it is complete only between these two */
 #define LULL_FACT_STRETCH_END "stretch-end-ns"
 #define LULL_FACT_UNRECORDED "unrecorded-ns" /* the start and end of each pause between cycles, with spaces between */

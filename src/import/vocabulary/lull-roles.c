@@ -154,20 +154,21 @@ lull_is_gpu_function (const char *name)
 LullRole
 lull_role_of_function (const char *name)
 {
+  gsize length = strlen (name);
   const char *stem = skip_gpu_prefix (name);
 
   if (stem != NULL)
     {
-      gsize length = strcspn (stem, "_");
-      LullRole role = lull_find_role (gpu_functions, stem, length);
+      gsize stem_length = strcspn (stem, "_");
+      LullRole role = lull_find_role (gpu_functions, stem, stem_length);
 
-      return lull_words_match ("_ptsz _spt", stem + length) ? get_per_thread_variety (role) : role;
+      return lull_words_match ("_ptsz _spt", stem + stem_length) ? get_per_thread_variety (role) : role;
     }
   if (g_str_has_prefix (name, "hsa_"))
-    return lull_find_role (hsa_functions, name + 4, strlen (name + 4));
+    return lull_find_role (hsa_functions, name + 4, length - 4);
   if (g_str_has_prefix (name, "MPI_"))
-    return lull_find_role (mpi_functions, name + 4, strlen (name + 4));
-  return lull_find_role (system_functions, name, strlen (name));
+    return lull_find_role (mpi_functions, name + 4, length - 4);
+  return lull_find_role (system_functions, name, length);
 }
 
 gboolean

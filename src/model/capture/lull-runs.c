@@ -164,7 +164,7 @@ get_run (const LullCapturePrivate *self, const LullSource *source, LullOrigin or
 static void
 assign_tracks (LullCapturePrivate *self)
 {
-  self->run_spans = g_new (LullSpan, self->capture.n_runs);
+  self->run_spans = g_new0 (LullSpan, self->capture.n_runs);
   for (guint run = 0; run < self->capture.n_runs; run++)
     self->run_spans[run] = LULL_NO_SPAN;
 
