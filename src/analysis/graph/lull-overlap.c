@@ -1,4 +1,5 @@
 #include "analysis/graph/lull-overlap.h"
+#include "model/lull-sorted.h"
 
 static int
 compare_starts (gconstpointer left, gconstpointer right)
@@ -7,8 +8,8 @@ compare_starts (gconstpointer left, gconstpointer right)
   const LullExposure *b = right;
 
   if (a->span.start_ns != b->span.start_ns)
-    return a->span.start_ns < b->span.start_ns ? -1 : 1;
-  return (a->node > b->node) - (a->node < b->node);
+    return LULL_COMPARE (a->span.start_ns, b->span.start_ns);
+  return LULL_COMPARE (a->node, b->node);
 }
 
 static GArray *

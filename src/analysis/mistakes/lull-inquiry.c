@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "analysis/mistakes/lull-mistakes.h"
+#include "model/lull-sorted.h"
 
 static gboolean
 is_marked (LullRole role)
@@ -49,10 +50,10 @@ compare_marks (gconstpointer left, gconstpointer right)
   const LullMark *b = right;
 
   if (a->thread != b->thread)
-    return a->thread < b->thread ? -1 : 1;
+    return LULL_COMPARE (a->thread, b->thread);
   if (a->range.event.start_ns != b->range.event.start_ns)
-    return a->range.event.start_ns < b->range.event.start_ns ? -1 : 1;
-  return (a->range.event.end_ns < b->range.event.end_ns) - (a->range.event.end_ns > b->range.event.end_ns);
+    return LULL_COMPARE (a->range.event.start_ns, b->range.event.start_ns);
+  return LULL_COMPARE (b->range.event.end_ns, a->range.event.end_ns);
 }
 
 /* One pass over the ranges serves all mistakes. */
@@ -129,10 +130,10 @@ compare_episodes (gconstpointer left, gconstpointer right)
   const LullEpisode *b = right;
 
   if (a->mistake != b->mistake)
-    return a->mistake < b->mistake ? -1 : 1;
+    return LULL_COMPARE (a->mistake, b->mistake);
   if (a->chain != b->chain)
-    return a->chain < b->chain ? -1 : 1;
-  return (a->span.start_ns > b->span.start_ns) - (a->span.start_ns < b->span.start_ns);
+    return LULL_COMPARE (a->chain, b->chain);
+  return LULL_COMPARE (a->span.start_ns, b->span.start_ns);
 }
 
 /* Returns: (nullable): the mistake's episode on @chain at @time_ns. The array is sorted, because mistakes add their

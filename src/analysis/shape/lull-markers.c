@@ -1,6 +1,7 @@
 #include "analysis/shape/lull-markers.h"
 
 #include "model/capture/lull-links.h"
+#include "model/lull-sorted.h"
 #include "query/lull-stems.h"
 
 /* A step is one of the outermost ranges, so only this many levels of nesting are searched. */
@@ -203,8 +204,8 @@ compare_markers (gconstpointer left, gconstpointer right)
   const LullFound *b = right;
 
   if (a->ref.track != b->ref.track)
-    return a->ref.track < b->ref.track ? -1 : 1;
-  return (a->event.start_ns > b->event.start_ns) - (a->event.start_ns < b->event.start_ns);
+    return LULL_COMPARE (a->ref.track, b->ref.track);
+  return LULL_COMPARE (a->event.start_ns, b->event.start_ns);
 }
 
 void

@@ -1,4 +1,5 @@
 #include "model/capture/lull-links.h"
+#include "model/lull-sorted.h"
 
 typedef struct
 {
@@ -13,8 +14,8 @@ compare_found (gconstpointer left, gconstpointer right)
   const Found *b = right;
 
   if (a->span.start_ns != b->span.start_ns)
-    return a->span.start_ns < b->span.start_ns ? -1 : 1;
-  return (a->span.end_ns < b->span.end_ns) - (a->span.end_ns > b->span.end_ns);
+    return LULL_COMPARE (a->span.start_ns, b->span.start_ns);
+  return LULL_COMPARE (b->span.end_ns, a->span.end_ns);
 }
 
 static GArray *
